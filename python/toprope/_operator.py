@@ -14,6 +14,7 @@ from ._report import KernelWarning, input_error, last_error, last_report
 from ._tensors import TYPE_NAMES, Shape, allocator, describe, export
 
 Settings = tuple[tuple[bytes, bytes | None], ...]
+_LISTS = (list, tuple)  # `list | tuple` makes a new object each time, which shows in a small call
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def _attribute_text(name: str, value: object) -> bytes:
 
 def _first_tensor(arguments: Sequence[Any]) -> Any:
     for argument in arguments:
-        tensor = _first_tensor(argument) if isinstance(argument, list | tuple) else argument
+        tensor = _first_tensor(argument) if isinstance(argument, _LISTS) else argument
         if tensor is not None:
             return tensor
     return None
@@ -94,9 +95,9 @@ class Operator:
             )
             out = tuple(outputs) if len(outputs) > 1 else outputs[0] if outputs else None
         elif out is None:
-            (description,) = self._infer(exported, [1], attributes)
+            ((shape, number),) = self._infer(exported, [1], attributes)
             like = _first_tensor(inputs)
-            out, made = allocator(like.__class__)(like, *description)
+            out, made = allocator(like.__class__)(like, shape, number)
             status = _native.call(self._handle, exported, [made], attributes)
         else:
             status = _native.call(self._handle, exported, [export(out, True)], attributes)
@@ -113,7 +114,7 @@ class Operator:
         """
 
         def outline(tensor: Any) -> Any:
-            if isinstance(tensor, list | tuple):
+            if isinstance(tensor, _LISTS):
                 return [outline(each) for each in tensor]
             if tensor is None:
                 return None
@@ -147,13 +148,13 @@ class Operator:
 
     def _output_counts(self, inputs: Sequence[Any]) -> list[int]:
         """A list of outputs is as long as the input of its name, or else as the first list of inputs."""
-        lengths = [len(each) for each in inputs if isinstance(each, list | tuple)]
+        lengths = [len(each) for each in inputs if isinstance(each, _LISTS)]
         counts = []
         for output, twin in zip(self.outputs, self._twins, strict=True):
             if twin is not None:
                 counts.append(
                     len(inputs[twin])
-                    if isinstance(inputs[twin], list | tuple)
+                    if isinstance(inputs[twin], _LISTS)
                     else int(inputs[twin] is not None)
                 )
             elif output.presence == "list" and not lengths:
@@ -192,7 +193,7 @@ class Operator:
     def _given_outputs(self, out: Any) -> list[Any]:
         if len(self.outputs) == 1:
             return [out]
-        if not isinstance(out, list | tuple) or len(out) != len(self.outputs):
+        if not isinstance(out, _LISTS) or len(out) != len(self.outputs):
             raise input_error(f"`out` must be a tuple with the {len(self.outputs)} outputs of {self.type}")
         return list(out)
 

@@ -1,8 +1,14 @@
+/* A context only starts a fiber. Switches are long jumps, as swapcontext makes a system call each time. The
+ * fortified longjmp would take a jump to another stack for a fault. */
+#undef _FORTIFY_SOURCE
+
 #include "machine/fiber.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -28,14 +34,9 @@ tr_status tr_fiber_create(tr_fiber *fiber) {
 }
 
 void tr_fiber_restart(tr_fiber *fiber, void (*body)(void)) {
-    getcontext(&fiber->own);
-    fiber->own.uc_stack = (stack_t){.ss_sp = fiber->stack, .ss_size = STACK_BYTES};
-    fiber->own.uc_link = NULL;
-    makecontext(&fiber->own, body, 0);
+    fiber->body = body;
 #ifdef __SANITIZE_ADDRESS__
-    /* Its swapcontext would clear the whole stack's record on every switch. */
     ASAN_UNPOISON_MEMORY_REGION(fiber->stack, STACK_BYTES);
-    fiber->own.uc_stack.ss_size = 0;
 #endif
 #ifdef __SANITIZE_THREAD__
     if (fiber->sanitizer_self)
@@ -50,19 +51,27 @@ void tr_fiber_entered(tr_fiber *fiber __attribute__((unused))) {
 #endif
 }
 
-static void leaving(tr_fiber *fiber __attribute__((unused))) {
-#ifdef __SANITIZE_ADDRESS__
-    __sanitizer_start_switch_fiber(&fiber->sanitizer_self, fiber->caller_stack, fiber->caller_stack_bytes);
-#endif
-#ifdef __SANITIZE_THREAD__
-    __tsan_switch_to_fiber(fiber->sanitizer_caller, 0);
-#endif
+static _Noreturn void start(tr_fiber *fiber) {
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = (stack_t){.ss_sp = fiber->stack, .ss_size = STACK_BYTES};
+    context.uc_link = NULL;
+    makecontext(&context, fiber->body, 0);
+    fiber->body = NULL;
+    setcontext(&context);
+    abort();
 }
 
-void tr_fiber_resume(tr_fiber *fiber) {
-    ucontext_t here;
-    here.uc_stack = (stack_t){0};
-    fiber->caller = &here;
+/* The sanitizers must see no call begin on one side of a switch and end on the other. */
+#define SWITCHES __attribute__((no_sanitize("address", "thread")))
+
+SWITCHES void tr_fiber_resume(tr_fiber *fiber) {
+    if (_setjmp(fiber->caller)) {
+#ifdef __SANITIZE_ADDRESS__
+        __sanitizer_finish_switch_fiber(fiber->sanitizer_caller, NULL, NULL);
+#endif
+        return;
+    }
 #ifdef __SANITIZE_ADDRESS__
     __sanitizer_start_switch_fiber(&fiber->sanitizer_caller, fiber->stack, STACK_BYTES);
 #endif
@@ -70,23 +79,25 @@ void tr_fiber_resume(tr_fiber *fiber) {
     fiber->sanitizer_caller = __tsan_get_current_fiber();
     __tsan_switch_to_fiber(fiber->sanitizer_self, 0);
 #endif
-    swapcontext(&here, &fiber->own);
-#ifdef __SANITIZE_ADDRESS__
-    __sanitizer_finish_switch_fiber(fiber->sanitizer_caller, NULL, NULL);
-#endif
-    fiber->caller = NULL;
+    if (fiber->body)
+        start(fiber);
+    _longjmp(fiber->own, 1);
 }
 
 void tr_fiber_suspend(tr_fiber *fiber) {
-    leaving(fiber);
-    swapcontext(&fiber->own, fiber->caller);
+    if (!_setjmp(fiber->own))
+        tr_fiber_abandon(fiber);
     tr_fiber_entered(fiber);
 }
 
-void tr_fiber_abandon(tr_fiber *fiber) {
-    leaving(fiber);
-    setcontext(fiber->caller);
-    __builtin_unreachable();
+SWITCHES void tr_fiber_abandon(tr_fiber *fiber) {
+#ifdef __SANITIZE_ADDRESS__
+    __sanitizer_start_switch_fiber(&fiber->sanitizer_self, fiber->caller_stack, fiber->caller_stack_bytes);
+#endif
+#ifdef __SANITIZE_THREAD__
+    __tsan_switch_to_fiber(fiber->sanitizer_caller, 0);
+#endif
+    _longjmp(fiber->caller, 1);
 }
 
 bool tr_fiber_overflowed_at(const tr_fiber *fiber, const void *address) {

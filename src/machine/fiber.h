@@ -3,10 +3,11 @@
 
 #include "base/status.h"
 
-#include <ucontext.h>
+#include <setjmp.h>
 
 typedef struct tr_fiber {
-    ucontext_t own, *caller;
+    jmp_buf own, caller;
+    void (*body)(void); /* until it has started */
     uint8_t *stack;
     /* What the sanitizers need to follow a switch. */
     void *sanitizer_self, *sanitizer_caller;
@@ -23,7 +24,8 @@ void tr_fiber_entered(tr_fiber *fiber);
 void tr_fiber_resume(tr_fiber *fiber);
 /* From inside it. It may go on in another thread. */
 void tr_fiber_suspend(tr_fiber *fiber);
-/* From inside it, or from a signal handler that interrupted it. It must be restarted. */
+/* From inside it, or from a signal handler that interrupted it and has restored the signal mask. It must be
+ * restarted. */
 _Noreturn void tr_fiber_abandon(tr_fiber *fiber);
 /* Whether `address` is in the guard below its stack. */
 bool tr_fiber_overflowed_at(const tr_fiber *fiber, const void *address);

@@ -6,6 +6,13 @@ enum {
     STREAMING_BYTES = 16 << 20
 };
 
+enum {
+    PRECEDENTS = 13
+};
+
+/* Work that is over sooner on the caller's thread than shared with others. */
+static const double brief_seconds = 15e-6;
+
 static int by_index(const void *a, const void *b) {
     return (int)((const tr_outcome *)a)->index - (int)((const tr_outcome *)b)->index;
 }
@@ -41,12 +48,27 @@ static tr_status collect_outcomes(tr_run *run, tr_findings *findings) {
     return status;
 }
 
-static bool exceeds_host_cache(const tr_launch *launch) {
+static uint64_t tensor_bytes(const tr_launch *launch) {
     uint64_t bytes = 0;
     for (size_t i = 0; i < launch->region_count; i++)
         if (launch->regions[i].role != TR_REGION_WORKSPACE)
             bytes += launch->regions[i].bytes;
-    return bytes > STREAMING_BYTES;
+    return bytes;
+}
+
+/* Only running a kernel shows how long it takes. A thread's recent launches stand in for its next ones. */
+typedef struct precedent {
+    tr_kernel_entry *entry;
+    uint64_t bytes;
+    bool was_brief;
+} precedent;
+
+static precedent *precedent_for(const tr_launch *launch, uint64_t bytes) {
+    static _Thread_local precedent recent[PRECEDENTS];
+    precedent *slot = &recent[(uintptr_t)launch->kernel.entry % PRECEDENTS];
+    if (slot->entry != launch->kernel.entry || slot->bytes != bytes || !bytes)
+        *slot = (precedent){launch->kernel.entry, bytes, false};
+    return slot;
 }
 
 tr_status tr_machine_admit(const tr_launch *launch, tr_findings *findings) {
@@ -66,9 +88,11 @@ tr_status tr_machine_admit(const tr_launch *launch, tr_findings *findings) {
 tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings) {
     TR_TRY(tr_machine_admit(launch, findings));
     tr_run run = {.plan = tr_machine_plan(launch),
-                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                  .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                   .changed = PTHREAD_COND_INITIALIZER};
-    unsigned threads = run.plan.core_count == 1 ? 1 : launch->threads ? launch->threads : tr_host_cpus();
+    uint64_t bytes = tensor_bytes(launch);
+    precedent *last = precedent_for(launch, bytes);
+    unsigned threads = run.plan.core_count == 1 || last->was_brief ? 1 : launch->threads ? launch->threads : tr_host_cpus();
     const tr_subscriber *subscribers = launch->subscribers;
     for (size_t i = 0; i < launch->subscriber_count; i++) {
         run.events |= subscribers[i].events;
@@ -78,11 +102,12 @@ tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings) {
         if (subscribers[i].begin)
             subscribers[i].begin(subscribers[i].context, &run.plan);
     }
-    run.streams_stores = exceeds_host_cache(launch);
+    run.streams_stores = bytes > STREAMING_BYTES;
 
     tr_watchdog_watch(&run);
     tr_scheduler_run(&run, threads);
     tr_watchdog_forget(&run);
+    last->was_brief = run.busy_seconds < brief_seconds;
 
     tr_status status = collect_outcomes(&run, findings);
     TR_AUTO_FREE char *reason = status == TR_OK ? NULL : tr_strdup(tr_error_message());

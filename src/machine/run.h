@@ -27,6 +27,7 @@ struct tr_run {
     TR_LIST(tr_outcome) outcomes;
     tr_meetings *meetings;
     bool failed, timed_out;
+    double busy_seconds; /* of all its cores together */
 
     double deadline;
     LIST_ENTRY(tr_run) watched;

@@ -1,9 +1,11 @@
 /* Hands a launch's cores to threads. Cores start in order, and one that waits lets the others run. */
+#include "base/clock.h"
 #include "isa/copy/bytes.h"
 #include "machine/run.h"
 #include "machine/signals.h"
 #include "machine/workers.h"
 
+#include <fenv.h>
 #include <string.h>
 
 /* Far more than any chip has, so that a barrier over too many blocks runs and the checker can explain it. */
@@ -73,14 +75,17 @@ static void give_turn(tr_run *run, tr_core *core) {
     run->running++;
     pthread_mutex_unlock(&run->lock);
 
+    double began = tr_clock_seconds();
     tr_current_core = core;
     tr_fiber_resume(&core->fiber);
     tr_current_core = NULL;
+    double seconds = tr_clock_seconds() - began;
     if (core->state == TR_CORE_STOPPED && core->failure == TR_OK)
         tr_signals_explain_stop(core);
 
     pthread_mutex_lock(&run->lock);
     run->running--;
+    run->busy_seconds += seconds;
     core->thread = 0;
     if (core->state == TR_CORE_RETURNED || core->state == TR_CORE_STOPPED) {
         retire(run, core);
@@ -94,6 +99,9 @@ static void give_turn(tr_run *run, tr_core *core) {
 static void work(void *context) {
     tr_run *run = context;
     tr_signals_prepare_thread();
+    femode_t callers_mode; /* it may flush subnormals to zero, or round another way */
+    fegetmode(&callers_mode);
+    fesetmode(FE_DFL_MODE);
     pthread_mutex_lock(&run->lock);
     for (;;) {
         tr_core *core = next_core(run);
@@ -105,6 +113,7 @@ static void work(void *context) {
             break;
     }
     pthread_mutex_unlock(&run->lock);
+    fesetmode(&callers_mode);
 }
 
 static int by_index(const void *a, const void *b) {

@@ -38,6 +38,7 @@ static _Noreturn void stop_here(tr_core *core, int signal, void *address, const 
         for (; i < count; i++) /* return addresses, which point after the call */
             core->frames[core->frame_count++] = (char *)frames[i] - 1;
     }
+    pthread_sigmask(SIG_SETMASK, &context->uc_sigmask, NULL);
     tr_core_stop(core);
 }
 

@@ -1,9 +1,15 @@
 #include "machine/workers.h"
 
+#include "base/clock.h"
 #include "machine/signals.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <sys/queue.h>
+
+/* Sleeping and being woken takes tens of microseconds, which would be most of a medium launch. */
+static const double spin_seconds = 100e-6;
 
 typedef struct job {
     void (*work)(void *context);
@@ -17,11 +23,13 @@ static struct pool {
     pthread_cond_t posted, finished;
     LIST_HEAD(, job) jobs;
     unsigned threads;
+    atomic_uint changes; /* counts the broadcasts of both conditions */
 } pool;
 
 static void empty_pool(void) {
-    pool = (struct pool){
-        PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, {NULL}, 0};
+    pool = (struct pool){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                         .posted = PTHREAD_COND_INITIALIZER,
+                         .finished = PTHREAD_COND_INITIALIZER};
 }
 
 __attribute__((constructor)) static void create_pool(void) {
@@ -29,12 +37,28 @@ __attribute__((constructor)) static void create_pool(void) {
     pthread_atfork(NULL, NULL, empty_pool);
 }
 
+/* Like pthread_cond_wait, but stays awake at first. Yielding leaves the CPU to any thread that has work. */
+static void await(pthread_cond_t *condition) {
+    unsigned seen = pool.changes;
+    pthread_mutex_unlock(&pool.lock);
+    for (double end = tr_clock_seconds() + spin_seconds; pool.changes == seen && tr_clock_seconds() < end;)
+        sched_yield();
+    pthread_mutex_lock(&pool.lock);
+    if (pool.changes == seen)
+        pthread_cond_wait(condition, &pool.lock);
+}
+
+static void announce(pthread_cond_t *condition) {
+    pool.changes++;
+    pthread_cond_broadcast(condition);
+}
+
 static void *serve(void *unused) {
     pthread_mutex_lock(&pool.lock);
     for (;;) {
         job *next = LIST_FIRST(&pool.jobs);
         if (!next) {
-            pthread_cond_wait(&pool.posted, &pool.lock);
+            await(&pool.posted);
             continue;
         }
         if (--next->wanted == 0)
@@ -44,7 +68,7 @@ static void *serve(void *unused) {
         next->work(next->context);
         pthread_mutex_lock(&pool.lock);
         if (--next->working == 0)
-            pthread_cond_broadcast(&pool.finished);
+            announce(&pool.finished);
     }
     return unused;
 }
@@ -72,8 +96,8 @@ void tr_workers_run(void (*work)(void *context), void *context, unsigned helpers
     while (pool.threads < helpers && tr_workers_start_thread(serve))
         pool.threads++;
     LIST_INSERT_HEAD(&pool.jobs, &own, link);
+    announce(&pool.posted);
     pthread_mutex_unlock(&pool.lock);
-    pthread_cond_broadcast(&pool.posted);
 
     work(context);
 
@@ -81,6 +105,6 @@ void tr_workers_run(void (*work)(void *context), void *context, unsigned helpers
     if (own.wanted)
         LIST_REMOVE(&own, link);
     while (own.working)
-        pthread_cond_wait(&pool.finished, &pool.lock);
+        await(&pool.finished);
     pthread_mutex_unlock(&pool.lock);
 }
