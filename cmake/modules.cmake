@@ -6,6 +6,10 @@ add_library(toprope_engine SHARED)
 target_include_directories(toprope_engine PUBLIC "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
 target_compile_definitions(toprope_engine PUBLIC TOPROPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(toprope_engine PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
+# Calls within the library go straight to their function, not through its table of imports.
+target_link_options(toprope_engine PRIVATE LINKER:-Bsymbolic-functions)
+# Its few thread-local variables are reached without a call.
+target_compile_options(toprope_engine PRIVATE -ftls-model=initial-exec)
 target_link_options(toprope_engine PRIVATE LINKER:-Bsymbolic-functions)
 
 # What only the command needs, as a library so that unit tests can reach it.

@@ -54,8 +54,8 @@ toprope_status toprope_load(const char *folder, const toprope_setting *options, 
 /* Takes NULL. No call of the operator may be running. */
 void toprope_unload(toprope_operator *op);
 
-/* JSON that lasts as long as the operator: its "type" and "soc", and its "inputs", "outputs" and
- * "attributes". */
+/* JSON that lasts as long as the operator: its "type" and "soc", its "inputs", "outputs" and "attributes",
+ * and whether its inference or tiling "reads_values" of an input. */
 const char *toprope_signature(const toprope_operator *op);
 
 /* Sets each output's dtype, ndim and shape, which must have room for TOPROPE_MAX_RANK lengths. Inputs need no

@@ -46,7 +46,8 @@ static PyObject *entry_at(PyObject *inputs, PyObject *outputs, Py_ssize_t index)
 }
 
 bool tr_python_read_tensors(PyObject *inputs, PyObject *outputs, tr_python_arguments *arguments) {
-    Py_ssize_t input_count = PyList_Size(inputs), output_count = PyList_Size(outputs), tensors = 0;
+    Py_ssize_t input_count = PyList_Size(inputs), output_count = outputs ? PyList_Size(outputs) : 0,
+               tensors = 0;
     if (input_count < 0 || output_count < 0)
         return false;
     Py_ssize_t count = input_count + output_count;

@@ -17,7 +17,8 @@ typedef struct tr_python_arguments {
 
 /* `inputs` and `outputs` are lists with an entry for each parameter: None, a tensor, or a list of tensors. A
  * tensor is a DLPack capsule, or a tuple of address, type code, bits, shape, strides in elements and the
- * owner of the memory. An output may also be a number, for so many tensors that are yet to be inferred. */
+ * owner of the memory. An output may also be a number, for so many tensors that are yet to be inferred.
+ * `outputs` may be NULL. */
 bool tr_python_read_tensors(PyObject *inputs, PyObject *outputs, tr_python_arguments *arguments);
 /* `pairs` is a tuple of (name, value or None), in bytes. */
 bool tr_python_read_settings(PyObject *pairs, tr_python_arguments *arguments);

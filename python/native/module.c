@@ -88,6 +88,35 @@ static PyObject *call(PyObject *module, PyObject *const *given, Py_ssize_t count
     return result;
 }
 
+/* All that inference sees of inputs whose values it does not read, as a key for a dictionary. */
+static PyObject *outline_inputs(const toprope_arguments *call) {
+    size_t words = call->input_count;
+    for (size_t i = 0; i < call->input_count; i++)
+        for (size_t j = 0; j < call->inputs[i].count; j++)
+            words += 2 + (size_t)Py_MIN(call->inputs[i].tensors[j].ndim, TOPROPE_MAX_RANK);
+    PyObject *key = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(words * sizeof(int64_t)));
+    int64_t *next = key ? (int64_t *)PyBytes_AsString(key) : NULL;
+    for (size_t i = 0; next && i < call->input_count; i++) {
+        *next++ = (int64_t)call->inputs[i].count;
+        for (size_t j = 0; j < call->inputs[i].count; j++) {
+            const DLTensor *tensor = &call->inputs[i].tensors[j];
+            *next++ = (int64_t)tensor->dtype.lanes << 16 | tensor->dtype.code << 8 | tensor->dtype.bits;
+            *next++ = tensor->ndim;
+            for (int axis = 0; axis < Py_MIN(tensor->ndim, TOPROPE_MAX_RANK); axis++)
+                *next++ = tensor->shape[axis];
+        }
+    }
+    return key;
+}
+
+static PyObject *outline(PyObject *module, PyObject *inputs) {
+    (void)module;
+    tr_python_arguments arguments = {0};
+    PyObject *key = tr_python_read_tensors(inputs, NULL, &arguments) ? outline_inputs(&arguments.call) : NULL;
+    tr_python_release(&arguments);
+    return key;
+}
+
 static PyObject *outcome(PyObject *module, PyObject *nothing) {
     (void)module, (void)nothing;
     return Py_BuildValue("ys", toprope_message(), toprope_report());
@@ -102,6 +131,7 @@ static PyMethodDef functions[] = {
     {"load", load, METH_VARARGS, NULL},
     {"infer", (PyCFunction)(void (*)(void))infer, METH_FASTCALL, NULL},
     {"call", (PyCFunction)(void (*)(void))call, METH_FASTCALL, NULL},
+    {"outline", outline, METH_O, NULL},
     {"outcome", outcome, METH_NOARGS, NULL},
     {"installation", installation, METH_NOARGS, NULL},
     {0},

@@ -15,6 +15,7 @@ from ._tensors import TYPE_NAMES, Shape, allocator, describe, export
 
 Settings = tuple[tuple[bytes, bytes | None], ...]
 _LISTS = (list, tuple)  # `list | tuple` makes a new object each time, which shows in a small call
+_REMEMBERED_CALLS = 256
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ class Operator:
         """For each input, whether the operator changes it in place."""
         self._twins = [input_names.index(name) if name in input_names else None for name in output_names]
         self._has_one_plain_output = self._twins == [None] and self.outputs[0].presence != "list"
+        self._reads_values: bool = signature["reads_values"]
+        self._inferred: dict[object, tuple[Shape, int]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Operator, self._source
@@ -95,7 +98,8 @@ class Operator:
             )
             out = tuple(outputs) if len(outputs) > 1 else outputs[0] if outputs else None
         elif out is None:
-            ((shape, number),) = self._infer(exported, [1], attributes)
+            key = _native.outline(exported), attributes
+            shape, number = self._inferred.get(key) or self._infer_and_remember(key, exported, attributes)
             like = _first_tensor(inputs)
             out, made = allocator(like.__class__)(like, shape, number)
             status = _native.call(self._handle, exported, [made], attributes)
@@ -146,6 +150,17 @@ class Operator:
             raise last_error(described)
         return described
 
+    def _infer_and_remember(
+        self, key: object, exported: list[Any], attributes: Settings
+    ) -> tuple[Shape, int]:
+        """Inference would be a fifth of a small call, and programs repeat their shapes."""
+        (description,) = self._infer(exported, [1], attributes)
+        if len(self._inferred) >= _REMEMBERED_CALLS:
+            self._inferred.clear()
+        if not self._reads_values:
+            self._inferred[key] = description
+        return description
+
     def _output_counts(self, inputs: Sequence[Any]) -> list[int]:
         """A list of outputs is as long as the input of its name, or else as the first list of inputs."""
         lengths = [len(each) for each in inputs if isinstance(each, _LISTS)]
@@ -153,9 +168,7 @@ class Operator:
         for output, twin in zip(self.outputs, self._twins, strict=True):
             if twin is not None:
                 counts.append(
-                    len(inputs[twin])
-                    if isinstance(inputs[twin], _LISTS)
-                    else int(inputs[twin] is not None)
+                    len(inputs[twin]) if isinstance(inputs[twin], _LISTS) else int(inputs[twin] is not None)
                 )
             elif output.presence == "list" and not lengths:
                 raise input_error(

@@ -6,6 +6,7 @@
 #include "base/install.h"
 #include "report/json.h"
 #include "runtime/attribute.h"
+#include "runtime/host_call.h"
 #include "timing/trace.h"
 
 #include <string.h>
@@ -42,8 +43,11 @@ static json_t *describe_parameter(const tr_operator *op, const tr_parameter_def 
 static char *describe(const toprope_operator *loaded) {
     const tr_operator_def *def = &loaded->op->def;
     json_t *inputs = json_array(), *outputs = json_array(), *attributes = json_array();
-    for (size_t i = 0; i < def->input_count; i++)
+    bool reads_values = false;
+    for (size_t i = 0; i < def->input_count; i++) {
         json_array_append_new(inputs, describe_parameter(loaded->op, &def->inputs[i]));
+        reads_values |= tr_parameter_is_read_on_host(loaded->op, i);
+    }
     for (size_t i = 0; i < def->output_count; i++)
         json_array_append_new(outputs, describe_parameter(loaded->op, &def->outputs[i]));
     for (size_t i = 0; i < def->attribute_count; i++) {
@@ -53,9 +57,10 @@ static char *describe(const toprope_operator *loaded) {
                                         tr_attribute_kind_name(attribute->value.kind), "required",
                                         attribute->required && !attribute->has_default));
     }
-    json_t *signature = json_pack("{si so ss so so so}", "format", 1, "type", tr_json_text(def->type), "soc",
-                                  tr_operator_soc(loaded->op, &loaded->settings)->name, "inputs", inputs,
-                                  "outputs", outputs, "attributes", attributes);
+    json_t *signature =
+        json_pack("{si so ss so so so sb}", "format", 1, "type", tr_json_text(def->type), "soc",
+                  tr_operator_soc(loaded->op, &loaded->settings)->name, "inputs", inputs, "outputs", outputs,
+                  "attributes", attributes, "reads_values", reads_values);
     char *text = json_dumps(signature, 0);
     json_decref(signature);
     return text;

@@ -79,8 +79,7 @@ struct tr_core {
 };
 
 /* The core that this thread is running. A function that may wait must not read it again afterwards. */
-extern _Thread_local tr_core *tr_current_core
-    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+extern _Thread_local tr_core *tr_current_core __attribute__((visibility("hidden")));
 
 _Noreturn void tr_core_missing(void);
 

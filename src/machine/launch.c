@@ -6,10 +6,6 @@ enum {
     STREAMING_BYTES = 16 << 20
 };
 
-enum {
-    PRECEDENTS = 13
-};
-
 /* Work that is over sooner on the caller's thread than shared with others. */
 static const double brief_seconds = 15e-6;
 
@@ -56,19 +52,12 @@ static uint64_t tensor_bytes(const tr_launch *launch) {
     return bytes;
 }
 
-/* Only running a kernel shows how long it takes. A thread's recent launches stand in for its next ones. */
-typedef struct precedent {
-    tr_kernel_entry *entry;
-    uint64_t bytes;
-    bool was_brief;
-} precedent;
+/* Only running a kernel shows how long it takes, so recent launches stand in for later ones like them. These
+ * are the fingerprints of those that were brief. Mistaking one costs only time. */
+static atomic_uint_fast64_t brief_launches[61];
 
-static precedent *precedent_for(const tr_launch *launch, uint64_t bytes) {
-    static _Thread_local precedent recent[PRECEDENTS];
-    precedent *slot = &recent[(uintptr_t)launch->kernel.entry % PRECEDENTS];
-    if (slot->entry != launch->kernel.entry || slot->bytes != bytes || !bytes)
-        *slot = (precedent){launch->kernel.entry, bytes, false};
-    return slot;
+static uint64_t fingerprint_of(const tr_launch *launch, uint64_t bytes) {
+    return (uintptr_t)launch->kernel.entry ^ bytes << 24 ^ (uint64_t)launch->block_dim << 48;
 }
 
 tr_status tr_machine_admit(const tr_launch *launch, tr_findings *findings) {
@@ -90,9 +79,11 @@ tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings) {
     tr_run run = {.plan = tr_machine_plan(launch),
                   .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                   .changed = PTHREAD_COND_INITIALIZER};
-    uint64_t bytes = tensor_bytes(launch);
-    precedent *last = precedent_for(launch, bytes);
-    unsigned threads = run.plan.core_count == 1 || last->was_brief ? 1 : launch->threads ? launch->threads : tr_host_cpus();
+    uint64_t bytes = tensor_bytes(launch), fingerprint = fingerprint_of(launch, bytes);
+    atomic_uint_fast64_t *precedent = &brief_launches[fingerprint % TR_LENGTH(brief_launches)];
+    unsigned threads = run.plan.core_count == 1 || *precedent == fingerprint ? 1
+                       : launch->threads                                     ? launch->threads
+                                                                             : tr_host_cpus();
     const tr_subscriber *subscribers = launch->subscribers;
     for (size_t i = 0; i < launch->subscriber_count; i++) {
         run.events |= subscribers[i].events;
@@ -107,7 +98,7 @@ tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings) {
     tr_watchdog_watch(&run);
     tr_scheduler_run(&run, threads);
     tr_watchdog_forget(&run);
-    last->was_brief = run.busy_seconds < brief_seconds;
+    *precedent = bytes && run.busy_seconds < brief_seconds ? fingerprint : 0;
 
     tr_status status = collect_outcomes(&run, findings);
     TR_AUTO_FREE char *reason = status == TR_OK ? NULL : tr_strdup(tr_error_message());

@@ -4,7 +4,7 @@
 
 /* A round is some loads and the loops that follow them. Its nth load is taken to go on with a stride that it
  * has kept twice, and otherwise, as on a core's first tile, from where it ended. */
-static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
+static _Thread_local struct {
     uintptr_t loaded[TR_READ_AHEAD_STREAMS], stride[TR_READ_AHEAD_STREAMS], predicted[TR_READ_AHEAD_STREAMS];
     size_t bytes;        /* to prefetch at each predicted address */
     size_t done;         /* of those */
