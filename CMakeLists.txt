@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.22...3.31)
 project(toprope VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TOPROPE_WERROR "Treat compiler warnings as errors" OFF)

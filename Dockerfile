@@ -2,14 +2,15 @@
 FROM debian:bookworm-slim AS build
 COPY . /source
 WORKDIR /source
-RUN make CMAKE_FLAGS=-DTOPROPE_TESTS=OFF \
+RUN scripts/install-dependencies build build \
  && scripts/install-dependencies build ci-package \
+ && make CMAKE_FLAGS=-DTOPROPE_TESTS=OFF \
  && cpack --config build/CPackConfig.cmake -B /packages
 
 FROM debian:bookworm-slim
 COPY --from=build /packages/*.deb /tmp/
 RUN apt-get update \
- && apt-get install -y --no-install-recommends /tmp/*.deb cmake make makeself \
+ && apt-get install -y --no-install-recommends /tmp/*.deb cmake make \
  && rm -rf /tmp/*.deb /var/lib/apt/lists/* \
  && useradd --create-home toprope
 USER toprope

@@ -10,7 +10,6 @@ target_link_libraries(toprope_engine PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_options(toprope_engine PRIVATE LINKER:-Bsymbolic-functions)
 # Its few thread-local variables are reached without a call.
 target_compile_options(toprope_engine PRIVATE -ftls-model=initial-exec)
-target_link_options(toprope_engine PRIVATE LINKER:-Bsymbolic-functions)
 
 # What only the command needs, as a library so that unit tests can reach it.
 add_library(toprope_tools INTERFACE)

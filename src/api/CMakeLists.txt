@@ -15,11 +15,15 @@ toprope_stage("${CMAKE_CURRENT_BINARY_DIR}/toprope-config-version.cmake" lib/cma
 toprope_stage(toprope-config.cmake lib/cmake/toprope)
 
 # The Python package over it. The stable ABI lets any Python from 3.10 on load the module.
-pkg_check_modules(python_headers REQUIRED python3>=3.10)
+if(SKBUILD) # pip's own Python need not be known to pkg-config
+    find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+else()
+    pkg_check_modules(Python REQUIRED python3>=3.10)
+endif()
 file(GLOB native CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/python/native/*.c")
 add_library(toprope_python MODULE ${native})
 target_compile_definitions(toprope_python PRIVATE Py_LIMITED_API=0x030A0000)
-target_include_directories(toprope_python SYSTEM PRIVATE ${python_headers_INCLUDE_DIRS})
+target_include_directories(toprope_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 target_link_libraries(toprope_python PRIVATE toprope_api)
 set_target_properties(toprope_python PROPERTIES
     OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so C_VISIBILITY_PRESET hidden

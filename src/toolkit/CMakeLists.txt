@@ -1,1 +1,2 @@
 toprope_tool_module(toolkit jansson libxxhash)
+target_link_libraries(toprope_toolkit PUBLIC toprope_verify)

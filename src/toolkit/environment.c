@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "toolkit/text_files.h"
 #include "toolkit/tree.h"
+#include "verify/reference/python.h"
 
 #include <string.h>
 
@@ -57,12 +58,12 @@ static bool python_has_numpy(void) {
 }
 
 static char *program_folders(const char *tree) {
-    char *own = tr_format("%s/bin", tree);
+    TR_AUTO_FREE char *own = tr_format("%s/bin", tree), *python = tr_python_interpreter();
     /* Scripts source setenv.bash again, and Python was seen to the first time. */
-    if ((getenv("PATH") && strstr(getenv("PATH"), own)) || python_has_numpy())
-        return own;
-    free(own);
-    return tr_format("%s/bin:%s/venv/bin", tree, tr_install_prefix());
+    if ((getenv("PATH") && strstr(getenv("PATH"), own)) || !strchr(python, '/') || python_has_numpy())
+        return tr_strdup(own);
+    TR_AUTO_FREE char *folder = tr_path_parent(python), *absolute = tr_path_absolute(folder);
+    return tr_format("%s:%s", own, absolute);
 }
 
 tr_status tr_environment_prepare(tr_strings *variables) {

@@ -17,7 +17,7 @@ bool tr_tensor_file_is_npy(const char *path) {
 /* Cuts off what follows the last colon of a file's name. A name that is complete as it is keeps its colons.
  */
 static char *cut_field(char *path) {
-    char *colon = strrchr(tr_path_name(path), ':');
+    char *colon = strrchr(path + (tr_path_name(path) - path), ':');
     if (!colon || tr_tensor_file_is_npy(path) || tr_file_exists(path))
         return NULL;
     *colon = '\0';
