@@ -61,7 +61,10 @@ void tr_manual_print_page(void) {
            ".TP\n.B 3\nsomething that Toprope does not support, or its own failure\n"
            ".SH ENVIRONMENT\n"
            ".TP\n.B TOPROPE_CACHE\nwhere builds are kept\n"
-           ".TP\n.B TOPROPE_HOME\nwhere notes are kept\n"
+           ".TP\n.B TOPROPE_CACHE_LIMIT\nhow many MiB of them\n"
+           ".TP\n.B TOPROPE_HOME\nwhere notes and the toolkit's folder are kept\n"
+           ".TP\n.B TOPROPE_CXX\nthe C++ compiler, if not g++\n"
+           ".TP\n.B TOPROPE_PYTHON\nthe Python, with NumPy, that runs reference.py\n"
            ".SH SEE ALSO\nThe full manual is in share/doc/toprope, and example operators are in "
            "share/toprope/ops.\n");
 }

@@ -6,7 +6,9 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "project/cache_limit.h"
 #include "project/compiler.h"
+#include "project/user_folder.h"
 #include "toprope/host_abi.h"
 #include "toprope/kernel_abi.h"
 
@@ -43,17 +45,11 @@ static void mix(XXH3_state_t *state, const char *text) {
 }
 
 tr_status tr_cache_folder(char **path) {
-    const char *own = getenv("TOPROPE_CACHE"), *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    TR_AUTO_FREE char *chosen = own && *own         ? tr_strdup(own)
-                                : caches && *caches ? tr_format("%s/toprope", caches)
-                                : home && *home     ? tr_format("%s/.cache/toprope", home)
-                                                    : NULL;
-    if (!chosen)
-        return tr_fail(TR_BAD_INPUT, "there is no folder for the cache: set TOPROPE_CACHE or HOME");
-    if (tr_folder_create(chosen) != TR_OK)
-        return tr_fail(TR_BAD_INPUT, "%s; TOPROPE_CACHE moves the cache", tr_error_message());
-    *path = tr_path_absolute(chosen);
-    return TR_OK;
+    const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    TR_AUTO_FREE char *usual = caches && *caches ? tr_format("%s/toprope", caches)
+                               : home && *home   ? tr_format("%s/.cache/toprope", home)
+                                                 : NULL;
+    return tr_user_folder("TOPROPE_CACHE", usual, path);
 }
 
 static tr_status builds_folder(char **path) {
@@ -70,7 +66,7 @@ tr_status tr_cache_text(const char *text, const char *suffix, char **path) {
     XXH3_128bits_reset(&state);
     mix(&state, text);
     TR_AUTO_FREE char *file = tr_format("%s/%s%s", folder, finish(&state).hex, suffix);
-    if (!tr_file_exists(file))
+    if (!tr_cache_use(file))
         TR_TRY(tr_file_write(file, text, strlen(text)));
     *path = tr_strdup(file);
     return TR_OK;
@@ -138,7 +134,7 @@ static char *output_for(const job *self, const char *list, struct timespec *newe
     XXH3_state_t state;
     XXH3_128bits_reset(&state);
     mix(&state, self->key.hex);
-    bool listed = tr_file_exists(list) && tr_file_read(list, MAX_LIST_BYTES, &rule) == TR_OK;
+    bool listed = tr_cache_use(list) && tr_file_read(list, MAX_LIST_BYTES, &rule) == TR_OK;
     for (char *rest = rule.data, *name; listed && (name = next_prerequisite(&rest));) {
         TR_AUTO_FREE char *path =
             *name == '/' ? tr_strdup(name) : tr_format("%s/%s", self->compilation->folder, name);
@@ -232,7 +228,7 @@ static tr_status compile_in(const job *self, const char *scratch, const char *li
 
 static bool find_output(const job *self, const char *list, char **path) {
     TR_AUTO_FREE char *output = output_for(self, list, &(struct timespec){0});
-    *path = output && tr_file_exists(output) ? tr_strdup(output) : NULL;
+    *path = output && tr_cache_use(output) ? tr_strdup(output) : NULL;
     return *path;
 }
 
@@ -268,5 +264,8 @@ tr_status tr_cache_compile(const tr_compilation *compilation, char **path) {
     TR_TRY(builds_folder(&builds));
     job self = {compilation, builds, compiler, hash_command(compilation, compiler)};
     TR_AUTO_FREE char *list = tr_format("%s/%s.d", builds, self.key.hex);
-    return find_output(&self, list, path) ? TR_OK : compile_once(&self, list, path);
+    if (find_output(&self, list, path))
+        return TR_OK;
+    TR_TRY(tr_cache_trim(builds));
+    return compile_once(&self, list, path);
 }

@@ -6,7 +6,7 @@
 
 TR_BEGIN_C
 
-/* $TOPROPE_CACHE, or else toprope in $XDG_CACHE_HOME or ~/.cache. Creates it. The caller frees `*path`. */
+/* The tr_user_folder of $TOPROPE_CACHE, usually toprope in $XDG_CACHE_HOME or ~/.cache. */
 tr_status tr_cache_folder(char **path);
 
 /* Keeps generated text in a file that is named after its content. The caller frees `*path`. */

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/install.h"
 #include "project/compiler.h"
+#include "project/user_folder.h"
 #include "toolkit/environment.h"
 #include "toolkit/text_files.h"
 #include "toolkit/tools/tools.h"
@@ -52,13 +53,9 @@ bool tr_tree_has_library(const char *name) {
 }
 
 tr_status tr_tree_of_user(char **tree) {
-    const char *chosen = getenv("TOPROPE_HOME"), *home = getenv("HOME");
-    if (!(chosen && *chosen) && !(home && *home))
-        return tr_fail(TR_BAD_INPUT, "neither TOPROPE_HOME nor HOME is set, so the toolkit has no place");
-    TR_AUTO_FREE char *given =
-        chosen && *chosen ? tr_strdup(chosen) : tr_format("%s/.local/share/toprope", home);
-    TR_TRY(tr_folder_create(given));
-    TR_AUTO_FREE char *base = tr_path_absolute(given);
+    const char *home = getenv("HOME");
+    TR_AUTO_FREE char *usual = home && *home ? tr_format("%s/.local/share/toprope", home) : NULL, *base = NULL;
+    TR_TRY(tr_user_folder("TOPROPE_HOME", usual, &base));
     const char *prefix = tr_install_prefix();
     *tree = tr_format("%s/toolkits/%08x/" TR_TREE_IN_HOME, base, (unsigned)XXH32(prefix, strlen(prefix), 0));
     return TR_OK;
@@ -83,6 +80,10 @@ static tr_status link_programs_and_libraries(const char *tree) {
         TR_AUTO_FREE char *name = tr_format("lib64/lib%s.so", libraries[i]);
         TR_TRY(add_link(tree, name, tr_install_prefix(), "lib/libtoprope_engine.so"));
     }
+    /* The loader looks for a wheel's libraries relative to the link that it came by. */
+    TR_AUTO_FREE char *bundle = tr_format("%s/lib/toprope", tr_install_prefix());
+    if (tr_file_is_folder(bundle))
+        TR_TRY(add_link(tree, "lib/toprope", bundle, "."));
     return add_link(tree, "bin/toprope", tr_install_prefix(), "bin/toprope");
 }
 

@@ -1,5 +1,6 @@
 """How a project's sources become a host library and kernels, and what is said when they do not."""
 
+import os
 import re
 
 import pytest
@@ -38,6 +39,29 @@ def test_only_what_changed_is_rebuilt(toprope, project, tmp_path):
     assert compiled(toprope, project.rename(tmp_path / "moved")) == []
     (tmp_path / "moved/op_kernel/extra.h").write_text("#error seen\n")
     assert "extra.h:1:2: error: #error seen" in toprope("test", "moved", *CASE, status=2).output
+
+
+def test_a_full_cache_loses_what_has_long_been_unused(toprope, project):
+    cache = toprope.folder / "own cache"
+    toprope.env |= {"TOPROPE_CACHE": str(cache), "TOPROPE_CACHE_LIMIT": "1"}
+    compiled(toprope, project)
+    [builds] = cache.iterdir()
+    for age, name in enumerate(["newer", "older", "oldest"], 1):
+        (builds / name).write_bytes(os.urandom(500_000))
+        os.utime(builds / name, (0, 1000 - age))
+    for path in builds.glob("*[0-9a-f]*.*"):
+        os.utime(path, (0, 0))
+    assert compiled(toprope, project) == []
+    os.utime(builds / "trimmed", (0, 0))
+    edit(kernel_of(project), "Abs(y, x, count);", "Abs(y, x, count); // edited")
+    assert compiled(toprope, project) == ["the kernel of AbsCustom"]
+    assert [path.name for path in builds.glob("[no]*")] == ["newer"]
+    edit(kernel_of(project), " // edited", "")
+    assert compiled(toprope, project) == []
+
+    edit(kernel_of(project), "Abs(y, x, count);", "Abs(y, x, count); // again")
+    result = toprope("test", project, *CASE, env={"TOPROPE_CACHE_LIMIT": "1G"}, status=2)
+    assert "TOPROPE_CACHE_LIMIT must be a whole number of MiB" in result.output
 
 
 def test_a_kernel_saved_on_windows_has_its_errors_at_its_own_lines(toprope, project):
