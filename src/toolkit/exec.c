@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "report/render.h"
+#include "runtime/crash_note.h"
 #include "runtime/process_report.h"
 #include "toolkit/environment.h"
 
@@ -28,13 +29,22 @@ static void add_ending(tr_report *report, tr_rule rule, char *message) {
         tr_findings_add(&report->findings, &finding);
 }
 
-static void note_ending(const tr_process *process, double seconds, tr_report *report) {
+static void add_crash(tr_report *report, const char *program, int signal_number) {
+    add_ending(report, TR_RULE_CRASH,
+               tr_format("%s was ended by a signal: %s", program, strsignal(signal_number)));
+}
+
+static void note_ending(const tr_process *process, const tr_settings *passed, tr_report *report) {
     const char *program = process->arguments[0];
     if (process->timed_out)
-        add_ending(report, TR_RULE_TIMEOUT, tr_format("%s did not finish within %g s", program, seconds));
+        add_ending(report, TR_RULE_TIMEOUT,
+                   tr_format("%s did not finish within %g s", program, passed->timeout_seconds));
     else if (process->signal && process->signal != SIGPIPE)
-        add_ending(report, TR_RULE_CRASH,
-                   tr_format("%s was ended by a signal: %s", program, strsignal(process->signal)));
+        add_crash(report, program, process->signal);
+    int signal_number;
+    TR_AUTO_FREE char *descendant = tr_crash_note_read(passed->report_folder, &signal_number);
+    if (descendant)
+        add_crash(report, descendant, signal_number);
 }
 
 static void do_nothing(int signal_number) {
@@ -69,7 +79,7 @@ tr_status tr_exec_observed(tr_process *process, const tr_settings *settings, tr_
     if (status == TR_OK)
         status = tr_process_reports_collect(folder, report);
     if (status == TR_OK)
-        note_ending(process, settings->timeout_seconds, report);
+        note_ending(process, &passed, report);
     process->environment = NULL;
     tr_strings_free(&variables);
     tr_folder_remove(folder);

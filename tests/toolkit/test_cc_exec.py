@@ -48,6 +48,14 @@ def test_host_code_that_hangs_or_crashes(toprope):
     assert toprope("exec", "--", "sh", "-c", "kill -SEGV $$", status=1, report=True).findings("crash")
 
 
+def test_a_crash_of_host_code_is_found_in_a_pipeline(toprope):
+    source = '#include "acl/acl.h"\nint main() {\n    aclInit(nullptr);\n    *(volatile int *)0 = 1;\n}\n'
+    (toprope.folder / "wild.cpp").write_text(source)
+    toprope("cc", "wild.cpp", "-o", "wild")
+    [crash] = toprope("exec", "--", "sh", "-c", "./wild | cat", status=1, report=True).findings("crash")
+    assert crash["message"] == "wild was ended by a signal: Segmentation fault"
+
+
 def test_the_commands_own_status_is_passed_on(toprope):
     assert toprope("exec", "--", "sh", "-c", "exit 7", status=7, report=True).report["verdict"] == "fail"
     assert "no-such-program" in toprope("exec", "--", "no-such-program", status=2).stderr
