@@ -144,6 +144,18 @@ def test_an_archived_operator_is_found_by_one_like_it(toprope):
     assert set(closest["differences"]) == {"dtypes", "soc"}
 
 
+def test_a_dossier_serves_only_the_sources_that_it_was_made_of(toprope):
+    project = toprope.copy("ops/abs")
+    edit(project / "spec.yaml", "[float16, float32]", "[float16]")
+    toprope("accept", project, "-o", "dossier")
+    added = toprope("notes", "add", project, "--dossier", "dossier", report=True)
+    assert "tiling key" in toprope("notes", "show", added.report["notes"][0]["id"]).stdout
+
+    edit(project / "op_kernel/abs_custom.cpp", "Abs(y, x, count);", "Relu(y, x, count);")
+    refused = toprope("notes", "add", project, "--dossier", "dossier/dossier.json", status=2)
+    assert "is not a dossier of the sources" in refused.stderr
+
+
 def test_a_failing_operator_is_archived_only_with_its_cause(toprope):
     options = [toprope.copy("ops/abs"), "--formula", "y = -x", "--shape", "8", "--dtype", "float16"]
     assert "--cause" in toprope("notes", "add", *options, status=1).stderr
