@@ -63,10 +63,17 @@ const char *toprope_signature(const toprope_operator *op);
 toprope_status toprope_infer(const toprope_operator *op, const toprope_arguments *arguments);
 
 /* Runs the operator to its end. Contiguous tensors are used in place, at any alignment, and nothing after
- * their last element is touched. */
+ * their last element is touched. Outputs keep the shapes that they are given. */
 toprope_status toprope_call(const toprope_operator *op, const toprope_arguments *arguments);
 
-/* These tell of this thread's last toprope_load, toprope_infer or toprope_call. Strings last until its next
+/* Refuses an output of the wrong size, and writes to none. Where a size is not the inferred one, it tries the
+ * kernel on both in scratch memory, since many operators' inference is a stub. */
+toprope_status toprope_check_outputs(const toprope_operator *op, const toprope_arguments *arguments);
+
+/* For a signal's handler. Ends the launch on the CPU that this thread is in, if any, as a time-out would. */
+void toprope_interrupt(void);
+
+/* These tell of this thread's last function that returned a toprope_status. Strings last until its next
  * one. */
 
 /* Why it failed, and its findings as a compiler would print them. Empty if there is nothing to say. */

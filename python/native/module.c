@@ -1,5 +1,6 @@
 /* toprope._native: the C API with the GIL released. toprope/_native.pyi has the signatures. */
 #include "arguments.h"
+#include "interrupt.h"
 
 static const char OPERATOR[] = "toprope.operator";
 
@@ -72,20 +73,31 @@ static PyObject *infer(PyObject *module, PyObject *const *given, Py_ssize_t coun
     return result;
 }
 
-static PyObject *call(PyObject *module, PyObject *const *given, Py_ssize_t count) {
-    (void)module;
+typedef toprope_status launcher(const toprope_operator *op, const toprope_arguments *arguments);
+
+static PyObject *launch(launcher *function, PyObject *const *given, Py_ssize_t count) {
     tr_python_arguments arguments = {0};
     const toprope_operator *op = read_call(given, count, &arguments);
     PyObject *result = NULL;
-    if (op) {
+    if (op && tr_python_hook_interrupt()) {
         PyThreadState *thread = PyEval_SaveThread();
-        toprope_status status = toprope_call(op, &arguments.call);
+        toprope_status status = function(op, &arguments.call);
         PyEval_RestoreThread(thread);
         result =
             status == TOPROPE_OK && !toprope_finding_count() ? Py_NewRef(Py_None) : PyLong_FromLong(status);
     }
     tr_python_release(&arguments);
     return result;
+}
+
+static PyObject *call(PyObject *module, PyObject *const *given, Py_ssize_t count) {
+    (void)module;
+    return launch(toprope_call, given, count);
+}
+
+static PyObject *check_outputs(PyObject *module, PyObject *const *given, Py_ssize_t count) {
+    (void)module;
+    return launch(toprope_check_outputs, given, count);
 }
 
 /* All that inference sees of inputs whose values it does not read, as a key for a dictionary. */
@@ -131,6 +143,7 @@ static PyMethodDef functions[] = {
     {"load", load, METH_VARARGS, NULL},
     {"infer", (PyCFunction)(void (*)(void))infer, METH_FASTCALL, NULL},
     {"call", (PyCFunction)(void (*)(void))call, METH_FASTCALL, NULL},
+    {"check_outputs", (PyCFunction)(void (*)(void))check_outputs, METH_FASTCALL, NULL},
     {"outline", outline, METH_O, NULL},
     {"outcome", outcome, METH_NOARGS, NULL},
     {"installation", installation, METH_NOARGS, NULL},

@@ -6,11 +6,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
+from numbers import Number
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from . import _native
 from ._report import Report, input_error, report_of_error
+from ._tensors import type_name
 
 Sources = Mapping[str, str | bytes]
 
@@ -38,12 +40,14 @@ def _write_sources(sources: Sources, folder: Path) -> None:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        except (OSError, ValueError) as error:
+        except (OSError, TypeError, ValueError) as error:
             raise input_error(f"the source {name!r} cannot be written: {error}") from error
 
 
 def _word(value: Any) -> str:
-    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    if isinstance(value, list | tuple):
+        return ",".join(map(_word, value))
+    return str(value) if isinstance(value, str | os.PathLike) else type_name(value)
 
 
 def _words(name: str, value: Any) -> Iterator[str]:
@@ -55,7 +59,7 @@ def _words(name: str, value: Any) -> Iterator[str]:
             yield option
     elif isinstance(value, Mapping):
         yield from (f"{option}={key}={_word(each)}" for key, each in value.items())
-    elif isinstance(value, list | tuple) and not all(isinstance(each, int | float) for each in value):
+    elif isinstance(value, list | tuple) and not all(isinstance(each, Number) for each in value):
         yield from (f"{option}={_word(each)}" for each in value)
     elif value is not None and value is not False:
         yield f"{option}={_word(value)}"
@@ -68,7 +72,8 @@ def test(project: str | os.PathLike[str] | Sources, **options: Any) -> Report:
     `check=False`, `shape=(8, 2048)`, `shape=[(1,), (8, 2048)]`, `attr={"alpha": 0.5}`.
     """
     with tempfile.TemporaryDirectory(prefix="toprope-") as scratch:
-        folder, report = Path(scratch, "project"), Path(scratch, "report.json")
+        folder, report = Path(scratch, "project").resolve(), Path(scratch, "report.json")
+        copy = options.pop("report", None)
         if isinstance(project, Mapping):
             _write_sources(project, folder)
         else:
@@ -85,7 +90,14 @@ def test(project: str | os.PathLike[str] | Sources, **options: Any) -> Report:
         text = done.stdout.decode(errors="replace")
         if not report.exists():
             return report_of_error(f"toprope test ended with status {done.returncode} and no report\n{text}")
-        return Report(json.loads(report.read_bytes()), text)
+        written = report.read_text(encoding="utf-8")
+    if isinstance(project, Mapping):  # its files go by the names that they were given
+        text, written = (
+            each.replace(f"{folder}/", "").replace(str(folder), "project") for each in (text, written)
+        )
+    if copy is not None:
+        Path(copy).write_text(written, encoding="utf-8")
+    return Report(json.loads(written), text)
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # or pytest would collect it wherever it is imported

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _native
 from ._report import KernelWarning, input_error, last_error, last_report
-from ._tensors import TYPE_NAMES, Shape, allocator, describe, export
+from ._tensors import TYPE_NAMES, Shape, allocator, describe, export, type_name
 
 Settings = tuple[tuple[bytes, bytes | None], ...]
 _LISTS = (list, tuple)  # `list | tuple` makes a new object each time, which shows in a small call
@@ -32,13 +32,22 @@ class Attribute:
     required: bool
 
 
+def _plain(value: Any) -> Any:
+    """For what JSON does not know: NumPy's and PyTorch's numbers and arrays, and other sequences."""
+    array = np.asarray(value)
+    if array.dtype.kind not in "biufV":  # V is bfloat16's
+        raise TypeError(value)
+    return array.tolist()
+
+
 def _attribute_text(name: str, value: object) -> bytes:
-    if isinstance(value, str):
-        return value.encode()
     try:
-        return json.dumps(value, default=lambda array: np.asarray(array).tolist()).encode()
-    except (TypeError, ValueError) as error:
+        text = (value if isinstance(value, str) else json.dumps(value, default=_plain)).encode()
+    except (TypeError, ValueError, RuntimeError) as error:
         raise input_error(f"attribute {name} cannot be {value!r}") from error
+    if b"\0" in text:
+        raise input_error(f"attribute {name} cannot hold a null character")
+    return text
 
 
 def _first_tensor(arguments: Sequence[Any]) -> Any:
@@ -69,7 +78,9 @@ class Operator:
         """For each input, whether the operator changes it in place."""
         self._twins = [input_names.index(name) if name in input_names else None for name in output_names]
         self._has_one_plain_output = self._twins == [None] and self.outputs[0].presence != "list"
-        self._reads_values: bool = signature["reads_values"]
+        self.reads_values: bool = signature["reads_values"]
+        """Whether its inference or tiling reads an input's values, and not only its shape."""
+        self._fitting: set[object] = set()
         self._inferred: dict[object, tuple[Shape, int]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -89,22 +100,30 @@ class Operator:
         if named or len(inputs) != len(self.inputs):
             inputs, attributes = self._bind(inputs, named)
         exported = [*map(export, inputs, self.written)]
-        if not self._has_one_plain_output:
-            outputs = (
-                self._make_outputs(inputs, exported, attributes) if out is None else self._given_outputs(out)
+        if out is not None:
+            given = (
+                [export(out, True)]
+                if len(self.outputs) == 1
+                else [export(each, True) for each in self._several_outputs(out)]
             )
-            status = _native.call(
-                self._handle, exported, [export(each, True) for each in outputs], attributes
-            )
-            out = tuple(outputs) if len(outputs) > 1 else outputs[0] if outputs else None
-        elif out is None:
+            key = _native.outline(exported + given), attributes
+            if key not in self._fitting:
+                self._check_and_remember(key, exported, given, attributes)
+            status = _native.call(self._handle, exported, given, attributes)
+            if len(given) > 1:
+                out = tuple(out)
+        elif self._has_one_plain_output:
             key = _native.outline(exported), attributes
             shape, number = self._inferred.get(key) or self._infer_and_remember(key, exported, attributes)
             like = _first_tensor(inputs)
             out, made = allocator(like.__class__)(like, shape, number)
             status = _native.call(self._handle, exported, [made], attributes)
         else:
-            status = _native.call(self._handle, exported, [export(out, True)], attributes)
+            outputs = self._make_outputs(inputs, exported, attributes)
+            status = _native.call(
+                self._handle, exported, [export(each, True) for each in outputs], attributes
+            )
+            out = tuple(outputs) if len(outputs) > 1 else outputs[0] if outputs else None
         if status:
             raise last_error(status)
         if status is not None:
@@ -114,15 +133,15 @@ class Operator:
     def infer(self, /, *inputs: Any, **named: Any) -> list[Any]:
         """For each output its (shape, type name), or a list of them, by the operator's own inference.
 
-        It reads only the inputs' `shape` and `dtype`.
+        An input may be anything with a `shape` and a `dtype`, unless inference reads its values.
         """
 
         def outline(tensor: Any) -> Any:
             if isinstance(tensor, _LISTS):
                 return [outline(each) for each in tensor]
-            if tensor is None:
-                return None
-            return describe(str(tensor.dtype).removeprefix("torch."), tuple(map(int, tensor.shape)))
+            if not hasattr(tensor, "dtype") or (self.reads_values and hasattr(tensor, "tolist")):
+                return export(tensor, False)
+            return describe(type_name(tensor.dtype), tuple(map(int, tensor.shape)))
 
         inputs, attributes = self._bind(inputs, named)
         counts = self._output_counts(inputs)
@@ -157,9 +176,19 @@ class Operator:
         (description,) = self._infer(exported, [1], attributes)
         if len(self._inferred) >= _REMEMBERED_CALLS:
             self._inferred.clear()
-        if not self._reads_values:
+        if not self.reads_values:
             self._inferred[key] = description
         return description
+
+    def _check_and_remember(
+        self, key: object, exported: list[Any], given: list[Any], attributes: Settings
+    ) -> None:
+        status = _native.check_outputs(self._handle, exported, given, attributes)
+        if status:
+            raise last_error(status)
+        if len(self._fitting) >= _REMEMBERED_CALLS:
+            self._fitting.clear()
+        self._fitting.add(key)
 
     def _output_counts(self, inputs: Sequence[Any]) -> list[int]:
         """A list of outputs is as long as the input of its name, or else as the first list of inputs."""
@@ -203,9 +232,7 @@ class Operator:
             for twin, own in zip(self._twins, described, strict=True)
         ]
 
-    def _given_outputs(self, out: Any) -> list[Any]:
-        if len(self.outputs) == 1:
-            return [out]
+    def _several_outputs(self, out: Any) -> list[Any]:
         if not isinstance(out, _LISTS) or len(out) != len(self.outputs):
             raise input_error(f"`out` must be a tuple with the {len(self.outputs)} outputs of {self.type}")
         return list(out)

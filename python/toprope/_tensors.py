@@ -28,13 +28,20 @@ TYPES = {f"{kind}{bits}": _CODES[kind] << 8 | bits for kind in _CODES for bits i
 TYPE_NAMES = {number: name for name, number in TYPES.items()}
 
 
+def type_name(dtype: Any) -> str:
+    """Of a type of NumPy's or PyTorch's, or of its name."""
+    if isinstance(dtype, np.dtype | type):
+        return str(np.dtype(dtype).name)
+    return str(dtype).removeprefix("torch.")
+
+
 def describe(
-    type_name: str, shape: Shape, address: int = 0, strides: Shape | None = None, owner: object = None
+    name: str, shape: Shape, address: int = 0, strides: Shape | None = None, owner: object = None
 ) -> Any:
     """A tensor for the library where no DLPack capsule can be had."""
-    if type_name not in TYPES:
-        raise input_error(f"a tensor cannot be of type {type_name}")
-    return address, TYPES[type_name] >> 8, TYPES[type_name] & 255, shape, strides, owner
+    if name not in TYPES:
+        raise input_error(f"a tensor cannot be of type {name}")
+    return address, TYPES[name] >> 8, TYPES[name] & 255, shape, strides, owner
 
 
 def _export_array(array: np.ndarray[Any, Any], written: bool) -> Any:
@@ -76,6 +83,13 @@ def _torch_exporter() -> Callable[[Any, bool], Any]:
     return export_tensor
 
 
+def _export_other(tensor: Any, _: bool) -> Any:
+    try:
+        return tensor.__dlpack__()
+    except BufferError as error:
+        raise input_error(f"this {type(tensor).__name__} cannot share its memory: {error}") from error
+
+
 def _export_list(tensors: Any, written: bool) -> list[Any]:
     if any(tensor is None or isinstance(tensor, list | tuple) for tensor in tensors):
         raise input_error("a list of tensors can hold only tensors")
@@ -99,7 +113,7 @@ def _exporter(kind: type) -> Callable[[Any, bool], Any]:
     if kind is type(None):
         return lambda _, __: None
     if hasattr(kind, "__dlpack__"):
-        return lambda tensor, _: tensor.__dlpack__()
+        return _export_other
     raise input_error(
         f"expected a NumPy array, a PyTorch tensor or another DLPack tensor, not {kind.__name__}"
     )

@@ -1,11 +1,14 @@
 """Registers an operator with `torch.library`, so that it works under `torch.compile`."""
 
+from collections.abc import Callable, Iterator
+from types import SimpleNamespace
 from typing import Any
 
 import torch  # type: ignore[import-not-found, unused-ignore]
 
 from ._operator import Operator
-from ._report import input_error
+from ._report import Error, input_error
+from ._symbolic import Shapes, output_shapes, present_shapes
 
 _ATTRIBUTE_TYPES = {
     "int": "int",
@@ -30,6 +33,10 @@ def _schema(op: Operator) -> str:
         f"Tensor{f'(a{index}!)' if written else ''}{_SUFFIXES[each.presence]} {each.name}"
         for index, (each, written) in enumerate(zip(op.inputs, op.written, strict=True))
     ]
+    for index in reversed(range(len(arguments))):
+        if op.inputs[index].presence != "optional":
+            break
+        arguments[index] += "=None"
     if op.attributes:
         arguments.append("*")
     for each in op.attributes:
@@ -42,11 +49,48 @@ def _schema(op: Operator) -> str:
     return f"({', '.join(arguments)}) -> {returned}"
 
 
+def _leaves(nested: Any) -> Iterator[Any]:
+    """Lists are opened, and tuples are not."""
+    if isinstance(nested, list):
+        yield from (leaf for each in nested for leaf in _leaves(each))
+    elif nested is not None:
+        yield nested
+
+
+def _replace_leaves(nested: Any, replace: Callable[[Any], Any]) -> Any:
+    if isinstance(nested, list):
+        return [_replace_leaves(each, replace) for each in nested]
+    return None if nested is None else replace(nested)
+
+
+def _empty_outputs(op: Operator, inputs: list[Any], attributes: dict[str, Any]) -> Any:
+    """For inputs that have no data, and whose lengths may be symbols."""
+
+    def infer(shapes: Shapes) -> list[Any]:
+        rest = iter(shapes)
+        outlines = _replace_leaves(inputs, lambda each: SimpleNamespace(shape=next(rest), dtype=each.dtype))
+        return op.infer(*outlines, **attributes)
+
+    def attempt(shapes: Shapes) -> Shapes | None:
+        try:
+            return [shape for shape, _ in _leaves(infer(shapes))]
+        except Error:
+            return None
+
+    tensors = list(_leaves(inputs))
+    shapes = [each.shape for each in tensors]
+    outputs = infer(present_shapes(shapes))
+    fitted = iter(output_shapes(attempt, shapes))
+    device = tensors[0].device if tensors else "cpu"
+    return _replace_leaves(
+        outputs, lambda each: torch.empty(next(fitted), dtype=getattr(torch, each[1]), device=device)
+    )
+
+
 def register(op: Operator, name: str) -> Any:
     """Defines the custom operator `name` and returns it. "my::asinh" is also `torch.ops.my.asinh`.
 
-    Its shapes come from the operator's own inference, which needs real lengths, so `torch.compile` compiles
-    once for each shape. The result's `register_autograd` adds a backward pass.
+    Its shapes come from the operator's own inference. The result's `register_autograd` adds a backward pass.
     """
     kept = _new_outputs(op)
 
@@ -59,15 +103,16 @@ def register(op: Operator, name: str) -> Any:
             outputs = op(*inputs, **attributes)
         return returned(outputs if len(op.outputs) > 1 else [outputs])
 
-    def empty(outline: Any) -> Any:
-        if isinstance(outline, list):
-            return [empty(each) for each in outline]
-        return outline and torch.empty(outline[0], dtype=getattr(torch, outline[1]), device="cpu")
-
     def infer(*inputs: Any, **attributes: Any) -> Any:
-        return returned(empty(op.infer(*inputs, **attributes)))
+        try:
+            return returned(_empty_outputs(op, list(inputs), attributes))
+        except Error as error:
+            if not op.reads_values:
+                raise
+            # On this, torch.compile leaves the call out of its graph.
+            raise torch._subclasses.fake_tensor.DynamicOutputShapeException(custom._opoverload) from error
 
     mutated = [each.name for each, written in zip(op.inputs, op.written, strict=True) if written]
-    custom = torch.library.custom_op(name, run, mutates_args=mutated, device_types="cpu", schema=_schema(op))
+    custom = torch.library.custom_op(name, run, mutates_args=mutated, schema=_schema(op))
     custom.register_fake(infer)
     return custom

@@ -1,6 +1,7 @@
 #include "api/dlpack.h"
 #include "api/operator.h"
 #include "api/outcome.h"
+#include "api/outputs.h"
 #include "runtime/attribute.h"
 #include "runtime/host_call.h"
 
@@ -13,6 +14,7 @@ typedef struct converted {
     const toprope_arguments *given;
     tr_argument *arguments;
     tr_attribute *attributes;
+    tr_api_scratch scratch;
 } converted;
 
 static const toprope_argument *given_argument(const converted *call, size_t index) {
@@ -113,6 +115,7 @@ static void release(converted *call) {
         tr_attribute_free(&call->attributes[i]);
     free(call->attributes);
     free(call->arguments);
+    tr_api_scratch_free(&call->scratch);
 }
 
 static tr_status describe_outputs(const converted *call) {
@@ -126,24 +129,62 @@ static tr_status describe_outputs(const converted *call) {
     return TR_OK;
 }
 
+/* Host code takes the values that it reads to be contiguous. */
+static tr_status pack_read_inputs(converted *own) {
+    for (size_t i = 0; i < own->def->input_count; i++)
+        for (size_t j = 0; tr_parameter_is_read_on_host(own->loaded->op, i) && j < own->arguments[i].count;
+             j++) {
+            tr_tensor *tensor = &own->arguments[i].tensors[j];
+            if (tensor->data && !tr_tensor_is_packed(tensor))
+                TR_TRY(tr_api_copy_input(tensor, &own->scratch));
+        }
+    return TR_OK;
+}
+
+typedef tr_status action(converted *own, const tr_call *call, const tr_run_options *options);
+
+static tr_status infer(converted *own, const tr_call *call, const tr_run_options *options) {
+    TR_TRY(pack_read_inputs(own));
+    TR_TRY(tr_operator_infer(own->loaded->op, call, options));
+    return describe_outputs(own);
+}
+
+static tr_status check_outputs(converted *own, const tr_call *call, const tr_run_options *options) {
+    TR_TRY(pack_read_inputs(own));
+    return tr_api_check_output_sizes(own->loaded->op, call, options);
+}
+
+static tr_status run(converted *own, const tr_call *call, const tr_run_options *options) {
+    TR_TRY(tr_api_separate_outputs(own->loaded->op, call, options->settings, &own->scratch));
+    return tr_operator_call(own->loaded->op, call, options);
+}
+
 static toprope_status invoke(const toprope_operator *loaded, const toprope_arguments *arguments,
-                             bool only_infers) {
-    tr_run_options options = {.settings = &loaded->settings, .report = tr_api_outcome_begin(loaded->folder)};
+                             action *act) {
+    tr_run_options options = {.settings = &loaded->settings,
+                              .report = tr_api_outcome_begin(loaded->folder),
+                              .contains_host_crashes = true};
     converted own = {.loaded = loaded, .def = &loaded->op->def, .given = arguments};
     tr_call call;
-    tr_status status = convert(&own, only_infers, &call);
+    tr_status status = convert(&own, act == infer, &call);
     if (status == TR_OK)
-        status = (only_infers ? tr_operator_infer : tr_operator_call)(loaded->op, &call, &options);
-    if (status == TR_OK && only_infers)
-        status = describe_outputs(&own);
+        status = act(&own, &call, &options);
     release(&own);
     return tr_api_outcome_end(status);
 }
 
 toprope_status toprope_infer(const toprope_operator *op, const toprope_arguments *arguments) {
-    return invoke(op, arguments, true);
+    return invoke(op, arguments, infer);
 }
 
 toprope_status toprope_call(const toprope_operator *op, const toprope_arguments *arguments) {
-    return invoke(op, arguments, false);
+    return invoke(op, arguments, run);
+}
+
+toprope_status toprope_check_outputs(const toprope_operator *op, const toprope_arguments *arguments) {
+    return invoke(op, arguments, check_outputs);
+}
+
+void toprope_interrupt(void) {
+    tr_machine_interrupt();
 }

@@ -9,6 +9,7 @@
 #include "runtime/host_call.h"
 #include "timing/trace.h"
 
+#include <math.h>
 #include <string.h>
 
 _Static_assert(TOPROPE_MAX_RANK == TR_MAX_RANK, "the public limit is the executor's");
@@ -74,6 +75,8 @@ static tr_status load(toprope_operator *loaded, const char *folder, const toprop
     TR_TRY(tr_settings_from_environment(&loaded->settings));
     for (size_t i = 0; i < count; i++)
         TR_TRY(apply_option(&options[i], &loaded->settings, &type));
+    if (!loaded->settings.timeout_seconds && loaded->settings.device == TR_DEVICE_CPU)
+        loaded->settings.timeout_seconds = INFINITY; /* only a launch with a limit can be interrupted */
     TR_TRY(tr_project_open(folder, &loaded->project));
     TR_TRY(tr_project_operator(loaded->project, type, &loaded->op));
     loaded->folder = tr_path_absolute(folder);

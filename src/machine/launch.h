@@ -49,6 +49,10 @@ enum {
  * or a time-out gives TR_FAILED and a finding, and a call that Toprope lacks gives TR_UNSUPPORTED. */
 tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings);
 
+/* For a signal's handler. Ends the launch that this thread is in as a time-out would, if it has a time limit,
+ * which may be infinite. */
+void tr_machine_interrupt(void);
+
 /* Fails, with a finding, if no chip would take the launch. tr_machine_launch asks this itself. */
 tr_status tr_machine_admit(const tr_launch *launch, tr_findings *findings);
 

@@ -30,6 +30,7 @@ struct tr_run {
     double busy_seconds; /* of all its cores together */
 
     double deadline;
+    _Atomic bool interrupted;
     LIST_ENTRY(tr_run) watched;
 };
 

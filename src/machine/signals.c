@@ -4,6 +4,7 @@
 
 #include <execinfo.h>
 #include <link.h>
+#include <setjmp.h>
 #include <string.h>
 
 #define INTERRUPT (SIGRTMIN + 7)
@@ -17,6 +18,14 @@ static struct sigaction earlier_actions[NSIG];
 static pthread_key_t handler_stack_key;
 static _Thread_local bool thread_is_prepared;
 
+typedef struct containment {
+    sigjmp_buf way_back;
+    volatile int signal, frame_count;
+    void *frames[TR_CRASH_FRAMES];
+} containment;
+
+static _Thread_local containment *contained;
+
 static void *program_counter(const ucontext_t *context) {
 #ifdef __x86_64__
     return (void *)context->uc_mcontext.gregs[REG_RIP];
@@ -25,27 +34,40 @@ static void *program_counter(const ucontext_t *context) {
 #endif
 }
 
+static void trace_back(const ucontext_t *context, void **kept, volatile int *kept_count) {
+    kept[(*kept_count)++] = program_counter(context);
+    void *frames[TR_CRASH_FRAMES];
+    int count = backtrace(frames, TR_CRASH_FRAMES), i = 0;
+    while (i < count && frames[i++] != kept[0])
+        continue;
+    for (; i < count; i++) /* return addresses, which point after the call */
+        kept[(*kept_count)++] = (char *)frames[i] - 1;
+}
+
+/* Unwinding a ruined stack can fault again, and then the first account stands. */
 static _Noreturn void stop_here(tr_core *core, int signal, void *address, const ucontext_t *context) {
-    /* Unwinding a ruined stack can fault again, and then the first account stands. */
     if (!core->signal) {
         core->signal = signal;
         core->fault_address = address;
-        core->frames[core->frame_count++] = program_counter(context);
-        void *frames[TR_CRASH_FRAMES];
-        int count = backtrace(frames, TR_CRASH_FRAMES), i = 0;
-        while (i < count && frames[i++] != core->frames[0])
-            continue;
-        for (; i < count; i++) /* return addresses, which point after the call */
-            core->frames[core->frame_count++] = (char *)frames[i] - 1;
+        trace_back(context, core->frames, &core->frame_count);
     }
-    pthread_sigmask(SIG_SETMASK, &context->uc_sigmask, NULL);
     tr_core_stop(core);
+}
+
+static _Noreturn void leave_host_code(int signal, const ucontext_t *context) {
+    if (!contained->signal) {
+        contained->signal = signal;
+        trace_back(context, contained->frames, &contained->frame_count);
+    }
+    siglongjmp(contained->way_back, 1);
 }
 
 static void on_crash(int signal, siginfo_t *info, void *context) {
     tr_core *core = tr_current_core;
     if (core)
         stop_here(core, signal, info->si_addr, context);
+    if (contained)
+        leave_host_code(signal, context);
     const struct sigaction *earlier = &earlier_actions[signal];
     if (earlier->sa_flags & SA_SIGINFO) {
         earlier->sa_sigaction(signal, info, context);
@@ -95,6 +117,19 @@ void tr_signals_prepare_thread(void) {
         sigaltstack(&stack, NULL);
         pthread_setspecific(handler_stack_key, stack.ss_sp);
     }
+}
+
+int tr_signals_contain(void (*work)(void *context), void *context, tr_finding *crash) {
+    containment own;
+    own.signal = own.frame_count = 0;
+    tr_signals_prepare_thread();
+    contained = &own;
+    if (!sigsetjmp(own.way_back, false))
+        work(context);
+    contained = NULL;
+    for (int i = 0; i < own.frame_count && !crash->file; i++)
+        crash->file = tr_site_resolve((tr_site){own.frames[i], 0}, &crash->line);
+    return own.signal;
 }
 
 void tr_signals_remove_own(sigset_t *set) {
@@ -149,7 +184,10 @@ static bool move_site_to_stop(tr_core *core) {
 void tr_signals_explain_stop(tr_core *core) {
     bool exact = move_site_to_stop(core);
     const char *where = exact || !core->site.where ? "" : ", at or after this line";
-    if (!core->signal || core->signal == INTERRUPT) {
+    bool from_outside = !core->signal || core->signal == INTERRUPT;
+    if (from_outside && core->run->interrupted) {
+        tr_core_fault(core, TR_RULE_TIMEOUT, "the kernel was interrupted%s", where);
+    } else if (from_outside) {
         tr_core_fault(core, TR_RULE_TIMEOUT, "the kernel was still running after %g s%s",
                       core->run->plan.launch->timeout_seconds, where)
             ->hint = tr_strdup("check the conditions that end this loop, or allow more time with --timeout");

@@ -7,6 +7,9 @@
 
 /* Before a thread runs its first core. Signals outside kernels still go where they went before. */
 void tr_signals_prepare_thread(void);
+/* Runs host code of the user's. If it crashes it is abandoned, `crash` gains its file and line, and the
+ * signal is returned; otherwise 0. */
+int tr_signals_contain(void (*work)(void *context), void *context, tr_finding *crash);
 void tr_signals_remove_own(sigset_t *set);
 /* Stops a running core, if it is now in the kernel's own code or at its next instruction. Repeat until it
  * has. */

@@ -17,6 +17,8 @@ static struct watchdog {
     bool awake;
 } watchdog;
 
+static _Thread_local tr_run *volatile own_run;
+
 static void clear_watchdog(void) {
     watchdog = (struct watchdog){PTHREAD_MUTEX_INITIALIZER, {NULL}, false};
 }
@@ -41,7 +43,7 @@ static void *watch(void *unused) {
         pthread_mutex_lock(&watchdog.lock);
         insisting = false;
         for (tr_run *run = LIST_FIRST(&watchdog.runs); run; run = LIST_NEXT(run, watched)) {
-            if (tr_clock_seconds() > run->deadline) {
+            if (run->interrupted || tr_clock_seconds() > run->deadline) {
                 interrupt_cores(run);
                 insisting = true;
             }
@@ -60,12 +62,19 @@ void tr_watchdog_watch(tr_run *run) {
     LIST_INSERT_HEAD(&watchdog.runs, run, watched);
     watchdog.awake = watchdog.awake || tr_workers_start_thread(watch);
     pthread_mutex_unlock(&watchdog.lock);
+    own_run = run;
 }
 
 void tr_watchdog_forget(tr_run *run) {
     if (run->plan.launch->timeout_seconds <= 0)
         return;
+    own_run = NULL;
     pthread_mutex_lock(&watchdog.lock);
     LIST_REMOVE(run, watched);
     pthread_mutex_unlock(&watchdog.lock);
+}
+
+void tr_machine_interrupt(void) {
+    if (own_run)
+        own_run->interrupted = true;
 }

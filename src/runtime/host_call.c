@@ -1,6 +1,7 @@
 #include "runtime/host_call.h"
 
 #include "base/dtype.h"
+#include "machine/signals.h"
 #include "runtime/platform.h"
 
 #include <string.h>
@@ -17,6 +18,9 @@ typedef struct frame {
     tr_platform platform;
     const tr_operator *op;
     const tr_call *call;
+    const tr_run_options *options;
+    const tr_host_function *function;
+    uint32_t result;
 } frame;
 
 static void *carve(uint8_t **cursor, size_t count, size_t size) {
@@ -60,8 +64,10 @@ static frame *make_frame(const tr_operator *op, const tr_call *call, const tr_ru
         bytes += tr_call_argument(op, call, i)->count * sizeof(tr_host_tensor);
     uint8_t *cursor = tr_realloc(NULL, bytes, 1);
     frame *self = carve(&cursor, 1, sizeof *self);
-    *self =
-        (frame){.op = op, .call = call, .context = {.op_type = op->def.type, .platform = &self->platform}};
+    *self = (frame){.op = op,
+                    .call = call,
+                    .options = options,
+                    .context = {.op_type = op->def.type, .platform = &self->platform}};
     self->platform = tr_platform_of(tr_operator_soc(op, options->settings), options->offered_cores,
                                     options->offered_ub_bytes);
     self->context.inputs = show_tensors(self, 0, op->def.input_count, combination, &cursor);
@@ -97,11 +103,42 @@ static tr_status blame(const frame *self, const char *function, const char *reas
                    reason);
 }
 
+const char *tr_host_crash_hint(int signal_number) {
+    if (signal_number == SIGFPE)
+        return "look for an integer division by zero, such as by a count that this shape makes 0";
+    if (signal_number == SIGSEGV || signal_number == SIGBUS)
+        return "look for a null pointer, such as the shape of an input or an attribute that is not there";
+    return NULL;
+}
+
+static void call_function(void *context) {
+    frame *self = context;
+    self->result = self->function->call(self->function->function, &self->context);
+}
+
+static tr_status call_contained(frame *self, const char *name) {
+    tr_finding crash = {.rule = TR_RULE_CRASH, .severity = TR_ERROR, .core = TR_NO_CORE, .count = 1};
+    int signal_number = tr_signals_contain(call_function, self, &crash);
+    if (!signal_number)
+        return TR_OK;
+    crash.message = tr_format("the %s function crashed: %s", name, strsignal(signal_number));
+    crash.hint = tr_strdup(tr_host_crash_hint(signal_number));
+    tr_runtime_add_finding(&crash, self->options);
+    return blame(self, name, "it crashed");
+}
+
 static tr_status run(frame *self, const tr_host_function *function, const char *name) {
     free(tr_host_take_complaint());
     tr_platform_show(&self->platform);
-    uint32_t result = function->call(function->function, &self->context);
+    self->function = function;
+    tr_status status = TR_OK;
+    if (self->options->contains_host_crashes)
+        status = call_contained(self, name);
+    else
+        call_function(self);
     tr_platform_show(NULL);
+    TR_TRY(status);
+    uint32_t result = self->result;
     TR_AUTO_FREE char *complaint = tr_host_take_complaint();
     if (result == 0 && self->context.tiling_key != UINT64_MAX)
         return TR_OK;

@@ -41,6 +41,9 @@ tr_status tr_call_infer_shapes(const tr_operator *op, const tr_call *call, const
 tr_status tr_call_tile(const tr_operator *op, const tr_call *call, const tr_run_options *options,
                        tr_tiling *tiling);
 
+/* What to look for when such a function dies of this signal; or NULL. */
+const char *tr_host_crash_hint(int signal_number);
+
 enum {
     TR_TILING_PADDING = 256
 };

@@ -16,6 +16,7 @@ typedef struct tr_run_options {
     /* What tiling functions are told that the chip has; 0 for the truth. */
     uint32_t offered_cores;
     uint64_t offered_ub_bytes;
+    bool contains_host_crashes; /* one in tiling or inference fails the call, and not the process */
 } tr_run_options;
 
 /* Copies `options`, which may be NULL, and gives the copy the process's settings if it has none. */

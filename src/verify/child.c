@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "machine/event.h"
 #include "report/json.h"
+#include "runtime/host_call.h"
 
 #include <errno.h>
 #include <execinfo.h>
@@ -198,18 +199,13 @@ static int supervise(const tr_child *child) {
 
 static const char *hint_for(int signal_number) {
     switch (signal_number) {
-    case SIGFPE:
-        return "look for an integer division by zero, such as by a count that this shape makes 0";
-    case SIGSEGV:
-    case SIGBUS:
-        return "look for a null pointer, such as the shape of an input or an attribute that is not there";
     case SIGKILL:
         return "the system does this when memory runs out";
     case SIGALRM:
     case SIGPROF:
         return "look for an endless loop, or give it longer with --timeout";
     default:
-        return NULL;
+        return tr_host_crash_hint(signal_number);
     }
 }
 

@@ -1,7 +1,10 @@
+import json
 import pickle
 import subprocess
 import sys
+import tempfile
 
+import numpy as np
 import pytest
 from harness import ROOT, edit
 
@@ -18,6 +21,16 @@ def test_sources_in_memory_get_a_report_that_pickles(package):
     unusable = package.test(sources, colour=True)
     assert unusable.verdict == "error"
     assert "colour" in unusable.text
+
+
+def test_sources_in_memory_go_by_their_own_names(package, tmp_path):
+    sources = {str(path.relative_to(ABS)): path.read_bytes() for path in ABS.glob("op_*/*")}
+    sources["op_kernel/abs_custom.cpp"] += b"int broken = undeclared;"
+    options = {"shape": (np.int64(2), np.int64(3)), "dtype": np.float32, "report": tmp_path / "report.json"}
+    report = package.test(sources, formula="y = abs(x)", **options)
+    assert "\nop_kernel/abs_custom.cpp:" in report.text
+    assert json.loads(options["report"].read_text()) == report.json
+    assert tempfile.gettempdir() + "/toprope-" not in report.text + str(report.json)
 
 
 @pytest.mark.parametrize("name", ["../outside.cpp", "/outside.cpp"])
