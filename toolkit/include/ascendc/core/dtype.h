@@ -8,6 +8,23 @@ namespace toprope {
 
 template <typename T> struct Identity { using type = T; };
 
+// A number that was given for a half. From version 13, g++ takes a float for a _Float16 only if the function
+// is neither a template nor overloaded.
+struct HalfArgument {
+    half value;
+
+    TOPROPE_INLINE HalfArgument(half number) : value(number) {}
+
+    template <typename T, typename = std::enable_if_t<std::is_convertible_v<T, double>>>
+    TOPROPE_INLINE HalfArgument(const T &number) : value(static_cast<half>(static_cast<double>(number))) {}
+
+    TOPROPE_INLINE operator float() const { return static_cast<float>(value); }
+};
+
+#if __GNUC__ >= 13 && !defined(__CUDACC__)
+template <> struct Identity<half> { using type = HalfArgument; };
+#endif
+
 // For a scalar parameter, which takes the tensor's type instead of competing with it.
 template <typename T> using NonDeduced = typename Identity<T>::type;
 
@@ -30,7 +47,8 @@ inline constexpr tr_dtype dtype_of = is<T, half>         ? TR_FLOAT16
                                                          : (std::is_signed_v<T> ? TR_INT8 : TR_UINT8);
 
 template <typename T>
-inline constexpr bool is_floating = is<T, half> || is<T, float> || is<T, bfloat16_t> || is<T, double>;
+inline constexpr bool is_floating =
+    is<T, half> || is<T, HalfArgument> || is<T, float> || is<T, bfloat16_t> || is<T, double>;
 
 template <typename T> TOPROPE_INLINE constexpr uint64_t bytes_of(uint64_t count) {
     return is<T, int4b_t> ? count / 2 : count * sizeof(T);
