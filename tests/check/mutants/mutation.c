@@ -92,11 +92,11 @@ void tr_kernel_alloc_tensor(tr_queue *queue, tr_local *tensor, tr_site site) {
     *tensor = memory->last_allocated;
 }
 
-void tr_kernel_free_tensor(tr_queue *queue, tr_buffer_handle buffer, tr_site site) {
+void tr_kernel_free_tensor(tr_queue *queue, tr_buffer_handle handle, tr_site site) {
     if (applies(DROP_FREE_TENSOR, site) || queues[queue->first_buffer].skips_free)
         return;
-    REAL(tr_kernel_free_tensor)(queue, buffer, site);
-    schedule_set(buffer, queue->consumer);
+    REAL(tr_kernel_free_tensor)(queue, handle, site);
+    schedule_set(handle, queue->consumer);
 }
 
 bool tr_kernel_enqueue(tr_queue *queue, tr_buffer_handle buffer, tr_pipe from, tr_pipe to, tr_site site) {

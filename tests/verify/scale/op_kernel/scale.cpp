@@ -62,7 +62,7 @@ __aicore__ inline void Run(GM_ADDR input, GM_ADDR output, const ScaleTilingData 
 
 extern "C" __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
     GET_TILING_DATA(tilingData, tiling);
-    if (TILING_KEY_IS(1)) {
+    if (TILING_KEY_IS(1)) { // NOLINT(bugprone-branch-clone): the tests count the keys
         Run(x, y, tilingData);
     } else if (TILING_KEY_IS(KEY_OF_ONE_ELEMENT)) {
         Run(x, y, tilingData);
