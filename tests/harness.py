@@ -56,6 +56,13 @@ class Toprope:
         return shutil.copytree(ROOT / source, target, ignore=shutil.ignore_patterns("build"))
 
 
+def run(*words, **options):
+    """Runs any program, which must succeed, and gives its output."""
+    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def edit(path, old, new):
     """Replaces text that must be there."""
     text = path.read_text()

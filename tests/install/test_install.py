@@ -1,21 +1,15 @@
 """Each way of installing gives a tree that can be moved, is never written to and needs no checkout."""
 
 import os
+import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT
+from harness import BUILD, ROOT, run
 
 LIMIT_BYTES = 20 * 1000 * 1000
-
-
-def run(*words, **options):
-    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def files_under(folder):
@@ -58,19 +52,15 @@ def test_cmake_install_can_be_moved(tmp_path):
 
 
 @pytest.mark.slow
-def test_debian_package(tmp_path):
-    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
-    [package] = tmp_path.glob("toprope_*.deb")
-    needs = run("dpkg-deb", "--field", package, "Depends")
+def test_debian_package(tmp_path, debian_package):
+    needs = run("dpkg-deb", "--field", debian_package, "Depends")
     assert all(name in needs for name in ("g++", "python3-numpy", "libjansson", "libyaml"))
-    run("dpkg-deb", "--extract", package, tmp_path / "root")
+    run("dpkg-deb", "--extract", debian_package, tmp_path / "root")
     check_installation(tmp_path / "root/usr", files_under(tmp_path / "root"), tmp_path)
 
 
 @pytest.mark.wheel
-def test_wheel(tmp_path):
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
-    [wheel] = tmp_path.glob("toprope-*.whl")
+def test_wheel(tmp_path, wheel):
     prefix = tmp_path / "environment"
     run(sys.executable, "-m", "venv", prefix)
     run(prefix / "bin/pip", "install", wheel)
@@ -81,3 +71,12 @@ def test_wheel(tmp_path):
     loaded = [line.split() for line in run("ldd", prefix / "bin/toprope").splitlines() if "=>" in line]
     from_system = {words[0].split(".")[0] for words in loaded if not words[2].startswith(str(prefix))}
     assert from_system <= {"libc", "libm", "libstdc++", "libgcc_s"}
+    bundled = {path.name for path in (prefix / "lib/toprope").iterdir()}
+    assert {f"{name}.copyright" for name in bundled if not name.endswith(".copyright")} < bundled
+
+
+def test_those_who_have_no_checkout_are_told_every_library_of_the_build():
+    lists = " ".join(path.read_text() for path in ROOT.glob("scripts/packages/build*.apt"))
+    needed = {name for name in lists.split() if name.endswith("-dev")} - {"libcmocka-dev"}
+    for page in ("docs/installation.md", "pyproject.toml"):
+        assert needed <= set(re.findall(r"[\w-]+", (ROOT / page).read_text()))
