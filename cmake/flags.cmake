@@ -13,6 +13,11 @@ add_compile_definitions(_GNU_SOURCE)
 # Contraction into FMA would make results differ between CPUs, and between the portable and vector paths.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno -fno-semantic-interposition
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+    # The generic tuning fills small structs with `rep stos`, which takes longer to start than a short
+    # instruction takes to simulate. This changes no requirement on the CPU.
+    add_compile_options(-mtune=skylake)
+endif()
 if(TOPROPE_WERROR)
     add_compile_options(-Werror)
 endif()

@@ -118,7 +118,8 @@ tr_status tr_folder_create(const char *path) {
     TR_AUTO_FREE char *parent = tr_path_parent(path);
     if (!tr_file_exists(parent) && strcmp(parent, path) != 0)
         TR_TRY(tr_folder_create(parent));
-    return mkdir(path, 0777) == 0 || tr_file_is_folder(path) ? TR_OK : cannot("create the folder", path);
+    bool made = mkdir(path, 0777) == 0 || (errno == EEXIST && tr_file_is_folder(path));
+    return made ? TR_OK : cannot("create the folder", path);
 }
 
 tr_status tr_folder_create_temporary(const char *parent, char **path) {

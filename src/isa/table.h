@@ -16,6 +16,7 @@ typedef enum tr_numerics {
 typedef struct tr_unit {
     const tr_soc *soc;
     tr_numerics numerics;
+    bool saturates;      /* the architecture's */
     bool streams_stores; /* the launch's tensors exceed the host's caches, so stores to GM should bypass them
                           */
     tr_span memory[TR_LOCAL_MEMORY_COUNT];
@@ -23,6 +24,7 @@ typedef struct tr_unit {
 } tr_unit;
 
 typedef struct tr_instruction_row tr_instruction_row;
+typedef struct tr_map tr_map;
 
 /* How a family of instructions walks its operands. Many rows share one form. */
 typedef struct tr_form {
@@ -43,6 +45,10 @@ typedef struct tr_form {
     uint8_t moved_operands;
     /* Split cores skip the other kind's instructions, unless this is set. */
     bool runs_on_any_core;
+    /* Optional, and tried before `try_quickly`: if all that is left to do is one call of a span function,
+     * within the operands, gives that call. Otherwise it returns false having done nothing. */
+    bool (*flatten)(const tr_instruction_row *row, const tr_instruction *instruction, tr_unit *unit,
+                    tr_map *map);
 } tr_form;
 
 #define TR_TYPE(dtype) (1u << (dtype))

@@ -37,14 +37,14 @@ bool tr_core_region(tr_core *core, const void *address, tr_region *found) {
     return true;
 }
 
-uint64_t tr_bounds_find_global_bytes(tr_core *core, const uint8_t *address) {
+const tr_region *tr_bounds_find_region(tr_core *core, const uint8_t *address) {
     tr_region region;
     uint32_t remembered = core->next_recent;
     if (!tr_core_region(core, address, &region) || offset_in(&region, address) >= (int64_t)region.bytes)
-        return 0;
+        return NULL;
     if (core->next_recent == remembered)
         core->recent[core->next_recent++ % TR_RECENT_REGIONS] = region;
-    return region.bytes - (uint64_t)offset_in(&region, address);
+    return &core->recent[(core->next_recent - 1) % TR_RECENT_REGIONS];
 }
 
 uint64_t tr_kernel_direct_bytes(const volatile void *address) {
@@ -108,6 +108,8 @@ static bool enforce_global(tr_core *core, const tr_instruction_row *row, const t
     if (!tr_core_region(core, hull.first, &region) || hull.end < hull.first ||
         !tr_region_holds(&region, hull.end - 1))
         fault_outside_allocation(core, row, access, hull);
+    if (hull.end <= region.address + region.bytes) /* it began in a shorter tensor that overlaps this one */
+        return false;
     tr_finding *finding = core->run->bounds_are_judged
                               ? NULL
                               : tr_core_finding(core, TR_RULE_GLOBAL_BOUNDS, TR_WARNING, core->site);
@@ -151,7 +153,7 @@ static void enforce_local(tr_core *core, const tr_instruction_row *row, const tr
     }
     tr_core_fill(core, operand->memory, (uint64_t)(hull.end - memory.first));
     const tr_buffer *buffer = core->run->bounds_are_judged ? NULL : tr_core_buffer(core, operand->buffer);
-    if (buffer && buffer->state != TR_BUFFER_RETIRED &&
+    if (buffer && buffer->slot.state != TR_BUFFER_RETIRED &&
         (hull.first < buffer->span.first || hull.end > buffer->span.end))
         warn_outside_buffer(core, row, buffer, access, hull);
 }

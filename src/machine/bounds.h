@@ -3,16 +3,29 @@
 
 #include "machine/core.h"
 
-uint64_t tr_bounds_find_global_bytes(tr_core *core, const uint8_t *address);
+const tr_region *tr_bounds_find_region(tr_core *core, const uint8_t *address);
 
-/* Bytes from `address` to the end of its tensor or allocation, slack aside; 0 if it is in none. */
+static inline const tr_region *tr_bounds_recent_region(const tr_core *core, const uint8_t *address) {
+#pragma GCC unroll 4
+    for (int i = 0; i < TR_RECENT_REGIONS; i++)
+        if ((uintptr_t)address - (uintptr_t)core->recent[i].address < core->recent[i].bytes)
+            return &core->recent[i];
+    return NULL;
+}
+
+/* The tensor or allocation that holds `address`, slack aside; or NULL. It lasts until the next call. */
+static inline const tr_region *tr_bounds_region(tr_core *core, const uint8_t *address) {
+    const tr_region *recent = tr_bounds_recent_region(core, address);
+    return recent ? recent : tr_bounds_find_region(core, address);
+}
+
+static inline uint64_t tr_bounds_bytes_left(const tr_region *region, const uint8_t *address) {
+    return region ? (uint64_t)(region->address + region->bytes - address) : 0;
+}
+
+/* Bytes from `address` to the end of that region; 0 if there is none. */
 static inline uint64_t tr_bounds_global_bytes(tr_core *core, const uint8_t *address) {
-    for (const tr_region *region = core->recent; region < core->recent + TR_RECENT_REGIONS; region++) {
-        uint64_t offset = (uintptr_t)address - (uintptr_t)region->address;
-        if (offset < region->bytes)
-            return region->bytes - offset;
-    }
-    return tr_bounds_find_global_bytes(core, address);
+    return tr_bounds_bytes_left(tr_bounds_region(core, address), address);
 }
 
 /* Stops the core unless every access of core->effects is within a memory, or within an allocation and its

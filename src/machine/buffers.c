@@ -14,6 +14,13 @@ const tr_buffer *tr_core_buffers(const tr_core *core, size_t *count) {
     return core->buffers + 1;
 }
 
+_Static_assert(sizeof(tr_buffer) == TR_SLOT_PITCH, "kernels step from slot to slot");
+
+tr_slot *tr_kernel_slots(void) {
+    tr_core *core = tr_core_calling();
+    return core->events ? NULL : &core->buffers[0].slot;
+}
+
 int32_t *tr_kernel_buffer_tag(tr_buffer_handle buffer) {
     return &tr_core_calling()->buffers[tr_buffer_index(buffer)].tag;
 }
@@ -38,7 +45,7 @@ static tr_pool *pool_of(tr_core *core, tr_pool_handle handle) {
 static void relate_holders(tr_core *core, tr_finding *finding, tr_pool_handle pool, tr_memory memory) {
     for (uint32_t i = 1; i < core->buffer_count; i++) {
         const tr_buffer *buffer = &core->buffers[i];
-        if (buffer->state == TR_BUFFER_RETIRED || buffer->pool != pool || buffer->memory != memory)
+        if (buffer->slot.state == TR_BUFFER_RETIRED || buffer->pool != pool || buffer->memory != memory)
             continue;
         ptrdiff_t bytes = buffer->span.end - buffer->span.first;
         tr_finding_relate(
@@ -81,7 +88,7 @@ static uint32_t find_slots(tr_core *core, uint32_t count) {
     }
     for (uint32_t step = 0, run = 0; step < 2 * TR_MAX_BUFFERS; step++) {
         uint32_t i = core->next_reused_slot++ % TR_MAX_BUFFERS;
-        run = i && i < core->buffer_count && core->buffers[i].state == TR_BUFFER_RETIRED ? run + 1 : 0;
+        run = i && i < core->buffer_count && core->buffers[i].slot.state == TR_BUFFER_RETIRED ? run + 1 : 0;
         if (run == count)
             return i + 1 - count;
     }
@@ -96,8 +103,8 @@ static int8_t free_event_id(const tr_core *core, const tr_queue *queue) {
         return -1;
     unsigned held = core->kept_event_ids[queue->producer][queue->consumer];
     for (const tr_buffer *each = core->buffers + 1; each < core->buffers + core->buffer_count; each++)
-        if (each->state != TR_BUFFER_RETIRED && each->event_id >= 0 && each->producer == queue->producer &&
-            each->consumer == queue->consumer)
+        if (each->slot.state != TR_BUFFER_RETIRED && each->event_id >= 0 &&
+            each->producer == queue->producer && each->consumer == queue->consumer)
             held |= 1u << each->event_id;
     int id = __builtin_ctz(~held);
     return (int8_t)(id < (int)core->unit.soc->architecture->event_ids ? id : -1);
@@ -113,7 +120,7 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
     }
     uint64_t length = tr_whole_blocks(bytes);
     uint32_t offset = take(core, pool, queue->memory, length * buffers, "InitBuffer");
-    tr_core_fill(core, queue->memory, offset + length * buffers);
+    tr_deferral_claim(core, queue->memory, offset + length * buffers);
 
     uint32_t first = find_slots(core, buffers);
     queue->first_buffer = (uint16_t)first;
@@ -121,25 +128,25 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
     queue->next_buffer = queue->queued = queue->head = 0;
     queue->epoch = ++core->epoch;
     for (uint32_t i = 0; i < buffers; i++)
-        core->buffers[first + i].state = TR_BUFFER_RETIRED;
+        core->buffers[first + i].slot.state = TR_BUFFER_RETIRED;
     for (uint32_t i = 0; i < buffers; i++) {
         uint8_t *start = core->unit.memory[queue->memory].first + offset + i * length;
         core->buffers[first + i] = (tr_buffer){
+            .slot = {.whole = {start, (uint32_t)length, (uint32_t)length, core->events ? 0 : (uint32_t)length,
+                               first + i, queue->memory, queue->position},
+                     .epoch = queue->epoch,
+                     .state = queue->plain ? TR_BUFFER_PLAIN : TR_BUFFER_IDLE},
             .span = {start, start + length},
             .asked_bytes = (uint32_t)bytes,
             .memory = queue->memory,
-            .state = queue->plain ? TR_BUFFER_PLAIN : TR_BUFFER_IDLE,
             .handle = first + i,
             .pool = pool,
-            .epoch = queue->epoch,
             .position = queue->position,
             .producer = queue->producer,
             .consumer = queue->consumer,
             .siblings = (uint8_t)buffers,
             .event_id = free_event_id(core, queue),
             .reserved_at = site,
-            .whole = {start, (uint32_t)length, (uint32_t)length, core->events ? 0 : (uint32_t)length, 0,
-                      queue->memory, queue->position},
         };
         TR_ANNOUNCE(core, TR_EVENT_RESERVE, .buffer = {&core->buffers[first + i]});
     }
@@ -147,9 +154,9 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
 
 static void retire_buffers(tr_core *core, tr_pool_handle pool) {
     for (tr_buffer *each = core->buffers + 1; each < core->buffers + core->buffer_count; each++) {
-        if (each->state != TR_BUFFER_RETIRED && (pool == 0 || each->pool == pool)) {
+        if (each->slot.state != TR_BUFFER_RETIRED && (pool == 0 || each->pool == pool)) {
             TR_ANNOUNCE(core, TR_EVENT_RETIRE, .buffer = {each});
-            each->state = TR_BUFFER_RETIRED;
+            each->slot.state = TR_BUFFER_RETIRED;
         }
     }
     tr_pool *state = pool_of(core, pool);
@@ -219,7 +226,7 @@ void tr_kernel_place_tensor(tr_memory memory, uint64_t offset, uint64_t bytes, t
     uint64_t capacity = (uint64_t)(whole.end - whole.first);
     uint32_t within = offset < capacity ? (uint32_t)TR_MIN(bytes, capacity - offset) : 0;
     if (within)
-        tr_core_fill(core, memory, offset + within);
+        tr_deferral_claim(core, memory, offset + within);
     *tensor = (tr_local){(uint8_t *)((uintptr_t)whole.first + offset), within, (uint32_t)bytes,
                          core->events ? 0 : within, .memory = (uint8_t)memory};
 }

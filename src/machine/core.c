@@ -11,9 +11,10 @@
 
 _Thread_local tr_core *tr_current_core;
 
-/* Room for the largest memory of any chip, and a gap that a stray raw pointer does no harm in. */
+/* Each memory starts in the middle of a window of its own, which leaves a gap that a stray raw pointer does
+ * no harm in. One more window allows for aligning them. */
 enum {
-    MEMORY_PITCH = 2 << 20,
+    MEMORY_PITCH = TR_LOCAL_WINDOW_BYTES,
     MEMORY_BYTES = (TR_LOCAL_MEMORY_COUNT + 1) * MEMORY_PITCH
 };
 
@@ -60,7 +61,7 @@ static tr_status create(tr_core **created) {
         return tr_fail(TR_INTERNAL, "cannot map a simulated core's memories: %s", strerror(errno));
     madvise(memory, MEMORY_BYTES, MADV_NOHUGEPAGE);
     tr_core *core = tr_alloc(1, sizeof *core);
-    core->memory = memory;
+    core->memory = memory + -(uintptr_t)memory % MEMORY_PITCH;
     tr_status status = tr_fiber_create(&core->fiber);
     if (status != TR_OK) {
         munmap(memory, MEMORY_BYTES);
@@ -74,6 +75,7 @@ static tr_status create(tr_core **created) {
 static void set_up_unit(tr_core *core, const tr_launch *launch) {
     tr_unit *unit = &core->unit;
     unit->soc = launch->soc;
+    unit->saturates = launch->soc->architecture->saturates;
     unit->numerics = launch->numerics;
     unit->streams_stores = core->run->streams_stores;
     unit->registers[TR_REGISTER_MASK_LOW] = unit->registers[TR_REGISTER_MASK_HIGH] = UINT64_MAX;
@@ -86,6 +88,7 @@ static void set_up_unit(tr_core *core, const tr_launch *launch) {
         whole->end[i] = launch->soc->architecture->memory_bytes[i];
         unit->memory[i] = (tr_span){first, first + whole->end[i]};
     }
+    tr_core_set_gate(core, TR_GATE_OPEN);
 
     if (core->identity.kind == TR_CORE_CUBE) {
         core->foreign_pipes = 1 << TR_PIPE_V;
@@ -111,6 +114,7 @@ tr_status tr_core_acquire(tr_run *run, uint32_t index, tr_core **acquired) {
     core->index = index;
     core->events = run->events;
     core->identity = tr_plan_identity(&run->plan, index);
+    core->hurries = !core->events && core->identity.kind != TR_CORE_CUBE;
     core->buffer_count = 1;
     core->buffers[0].tag = 0;
     core->finding_sites.count = 0;

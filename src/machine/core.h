@@ -1,6 +1,7 @@
 /* A simulated core. Private to the machine: subscribers use the functions of event.h. */
 #pragma once
 
+#include "machine/deferral.h"
 #include "machine/fiber.h"
 #include "machine/launch.h"
 
@@ -41,10 +42,12 @@ struct tr_core {
     uint32_t events; /* that some subscriber wants */
     /* Set from another thread: every instruction now takes the slow path, which stops the core. */
     atomic_bool must_stop;
+    atomic_bool hurries; /* it has a vector unit, nothing observes it, and it need not stop */
     tr_core_state state;
     tr_site site; /* of the latest call */
     tr_core_identity identity;
     tr_unit unit;
+    tr_deferral deferral;
     uint8_t foreign_pipes, foreign_memories; /* bits: those of the other kind of core */
     uint32_t filled[TR_LOCAL_MEMORY_COUNT];  /* garbage is written only as far as memory is used */
     tr_region recent[TR_RECENT_REGIONS];
@@ -68,6 +71,7 @@ struct tr_core {
     tr_fiber fiber;
     bool fiber_is_usable;
     uint8_t *memory;
+    tr_deferred deferred;
     void *frames[TR_CRASH_FRAMES];
     tr_effects effects;
     TR_LIST(tr_site) finding_sites; /* beside `findings` */
@@ -117,6 +121,22 @@ void tr_core_deliver(tr_core *core, const tr_event *event);
 
 /* Makes sure that a local memory holds garbage, or what the kernel wrote, below the offset `end`. */
 void tr_core_fill(tr_core *core, tr_memory memory, uint64_t end);
+
+/* Call it again after changing the atomic mode. */
+void tr_core_set_gate(tr_core *core, tr_gate_state state);
+
+/* Before anything but tr_deferral's own functions touches the Unified Buffer. */
+static inline void tr_core_settle(tr_core *core) {
+    if (core->deferral.gate == TR_GATE_BEHIND)
+        tr_deferral_catch_up(core);
+}
+
+/* Where the kernel lets its scalar unit, or another core, overwrite what it has loaded. */
+static inline void tr_core_release_inputs(tr_core *core) {
+    if (core->deferral.holds_inputs)
+        tr_deferral_catch_up(core);
+}
+
 /* "vector core 3", for messages. The caller frees it. */
 char *tr_core_name(const tr_core *core);
 

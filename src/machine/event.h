@@ -7,39 +7,26 @@
 #include "isa/table.h"
 #include "machine/global_memory.h"
 #include "report/finding.h"
+#include "toprope/slot.h"
 
 TR_BEGIN_C
 
 typedef struct tr_core tr_core;
 typedef struct tr_launch tr_launch;
 
-typedef enum tr_buffer_state {
-    TR_BUFFER_RETIRED, /* its pool was reset */
-    TR_BUFFER_PLAIN,   /* a TBuf's */
-    TR_BUFFER_IDLE,
-    TR_BUFFER_ALLOCATED,
-    TR_BUFFER_QUEUED,
-    TR_BUFFER_DEQUEUED
-} tr_buffer_state;
-
 typedef struct tr_buffer {
+    tr_slot slot;
     tr_span span;
-    uint32_t asked_bytes; /* before rounding up to a block */
-    tr_memory memory;
-    tr_buffer_state state;
+    uint32_t asked_bytes;    /* before rounding up to a block */
     tr_buffer_handle handle; /* of its latest AllocTensor: a tensor with another generation is stale */
     tr_pool_handle pool;
-    uint32_t epoch;
+    uint8_t memory;             /* tr_memory */
     uint8_t position;           /* TPosition */
     uint8_t producer, consumer; /* tr_pipe */
     uint8_t siblings;           /* buffers of its queue, itself included: 2 is double buffering */
-    uint8_t queued_from, queued_to;
-    bool freed_once; /* a FreeTensor has set the flag that the next AllocTensor waits for */
     int8_t event_id; /* held between its producer and consumer, both ways; -1 if none was left or needed */
     int32_t tag;
-    tr_site reserved_at, allocated_at, freed_at;
-    tr_local
-        whole; /* as a tensor, but for the handle: ready to be copied out on every AllocTensor and DeQue */
+    tr_site reserved_at, freed_at;
 } tr_buffer;
 
 enum {

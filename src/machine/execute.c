@@ -1,4 +1,6 @@
-/* Executes instruction records. */
+/* Executes instruction records, whatever they are. */
+#include "machine/execute.h"
+
 #include "machine/bounds.h"
 #include "machine/run.h"
 
@@ -9,8 +11,8 @@ static bool belongs_to_other_core(const tr_core *core, const tr_instruction_row 
            !row->form->runs_on_any_core;
 }
 
-__attribute__((noinline)) static void execute_carefully(tr_core *core, const tr_instruction_row *row,
-                                                        const tr_instruction *instruction) {
+static void execute_carefully(tr_core *core, const tr_instruction_row *row,
+                              const tr_instruction *instruction) {
     unsigned memories = 0;
     for (unsigned i = 0; i < instruction->operand_count; i++)
         memories |= 1u << instruction->operand[i].memory;
@@ -35,8 +37,7 @@ __attribute__((noinline)) static void execute_carefully(tr_core *core, const tr_
 
 /* A form that has a quick way reaches other memories than the Unified Buffer by its first two operands only.
  */
-static inline bool execute_quickly(tr_core *core, const tr_instruction_row *row,
-                                   const tr_instruction *instruction) {
+static bool execute_quickly(tr_core *core, const tr_instruction_row *row, const tr_instruction *instruction) {
     if (!row->form->try_quickly || core->events ||
         atomic_load_explicit(&core->must_stop, memory_order_relaxed))
         return false;
@@ -49,9 +50,11 @@ static inline bool execute_quickly(tr_core *core, const tr_instruction_row *row,
     return row->form->try_quickly(row, instruction, &core->unit, global_bytes);
 }
 
-void tr_kernel_submit(const tr_instruction *instruction) {
-    tr_core *core = tr_core_called_at(instruction->site);
+void tr_execute(tr_core *core, const tr_instruction *instruction) {
     const tr_instruction_row *row = &tr_instruction_table[instruction->opcode];
+    if (instruction->opcode == TR_OP_REFERENCE && instruction->operand[0].memory != TR_MEMORY_GM)
+        tr_kernel_expose();
+    tr_core_settle(core);
     if (!execute_quickly(core, row, instruction))
         execute_carefully(core, row, instruction);
 }

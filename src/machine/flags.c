@@ -7,6 +7,11 @@ enum {
     CACHE_WEIGHT = 256
 };
 
+static void let_others_in(tr_core *core, uint32_t weight) {
+    tr_core_release_inputs(core);
+    tr_scheduler_poll(core, weight);
+}
+
 /* An id out of range, which the checker reports, shares a channel as its low bits would on the chip. */
 static uint32_t channel_of(tr_pipe from, tr_pipe to, int32_t id) {
     return (from * TR_PIPE_COUNT + to) * TR_MAX_EVENT_IDS + (uint32_t)id % TR_MAX_EVENT_IDS;
@@ -45,7 +50,7 @@ void tr_kernel_wait_flag(tr_pipe from, tr_pipe to, int32_t id, tr_site site) {
     core->flags[channel]--;
     TR_ANNOUNCE(core, TR_EVENT_WAIT_FLAG, .flag = {from, to, id, channel});
     if (to == TR_PIPE_S)
-        tr_scheduler_poll(core, SYNC_WEIGHT);
+        let_others_in(core, SYNC_WEIGHT);
 }
 
 void tr_kernel_order(tr_pipe from, tr_pipe to, tr_site site) {
@@ -58,21 +63,22 @@ void tr_kernel_pipe_barrier(tr_pipe pipe, tr_site site) {
     tr_core *core = tr_core_called_at(site);
     TR_ANNOUNCE(core, TR_EVENT_PIPE_BARRIER, .pipe = pipe);
     if (pipe == TR_PIPE_ALL)
-        tr_scheduler_poll(core, SYNC_WEIGHT);
+        let_others_in(core, SYNC_WEIGHT);
 }
 
 void tr_kernel_clean_cache(const volatile void *address, tr_cache_scope scope, tr_site site) {
     tr_core *core = tr_core_called_at(site);
     TR_ANNOUNCE(core, TR_EVENT_CLEAN_CACHE, .cache = {(const uint8_t *)address, scope});
-    tr_scheduler_poll(core, CACHE_WEIGHT);
+    let_others_in(core, CACHE_WEIGHT);
 }
 
 /* A buffer uses its id from EnQue to DeQue, and the other way from FreeTensor to the next AllocTensor. */
 static unsigned ids_in_use(const tr_core *core, tr_pipe from, tr_pipe to) {
     unsigned used = core->kept_event_ids[from][to];
     for (const tr_buffer *each = core->buffers + 1; each < core->buffers + core->buffer_count; each++) {
-        bool forward = each->state == TR_BUFFER_QUEUED && each->queued_from == from && each->queued_to == to;
-        bool back = each->state == TR_BUFFER_IDLE && each->freed_once && each->consumer == from &&
+        bool forward = each->slot.state == TR_BUFFER_QUEUED && each->slot.queued_from == from &&
+                       each->slot.queued_to == to;
+        bool back = each->slot.state == TR_BUFFER_IDLE && each->slot.freed_once && each->consumer == from &&
                     each->producer == to;
         if (each->event_id >= 0 && (forward || back))
             used |= 1u << each->event_id;

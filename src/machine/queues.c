@@ -1,21 +1,15 @@
-/* TQue's operations, and the flags that they imply. */
+/* TQue's operations, and the flags that they imply. While nothing observes a core, its kernel does the
+ * ordinary cases itself: see ascendc/core/quick_queue.h. */
 #include "machine/buffers.h"
-
-/* A kernel with small tiles spends much of its time here. So each operation has one body that is compiled
- * twice, and the copy for a core that nothing observes makes no call and saves no register. Sites go by
- * value: one wide load of core->site would wait for the two narrow stores that have just written it. */
-#define OPERATION __attribute__((always_inline)) static inline
-#define OBSERVED __attribute__((noinline)) static
 
 typedef enum direction {
     FORWARD,
     BACK
 } direction;
 
-__attribute__((noinline)) static void announce_flag(tr_core *core, tr_event_kind kind,
-                                                    const tr_buffer *buffer, direction way) {
-    tr_pipe from = way == FORWARD ? buffer->queued_from : buffer->consumer;
-    tr_pipe to = way == FORWARD ? buffer->queued_to : buffer->producer;
+static void announce_flag(tr_core *core, tr_event_kind kind, const tr_buffer *buffer, direction way) {
+    tr_pipe from = way == FORWARD ? buffer->slot.queued_from : buffer->consumer;
+    tr_pipe to = way == FORWARD ? buffer->slot.queued_to : buffer->producer;
     uint32_t channel = TR_FLAG_CHANNELS + 2 * tr_buffer_index(buffer->handle) + way;
     if (from != to)
         TR_ANNOUNCE(core, kind, .flag = {from, to, buffer->event_id, channel, .by_queue = true});
@@ -27,12 +21,13 @@ static _Noreturn void fault_none_idle(tr_core *core, const tr_buffer *buffers, u
     finding->hint =
         tr_strdup("call FreeTensor for each tensor once it has been used, or give InitBuffer more buffers");
     for (uint32_t i = 0; i < count; i++)
-        tr_finding_relate(finding, buffers[i].allocated_at, finding->core,
+        tr_finding_relate(finding, buffers[i].slot.allocated_at, finding->core,
                           tr_format("buffer %u was taken here and not freed", i));
     tr_core_stop(core);
 }
 
-OPERATION void alloc_tensor(tr_queue *queue, tr_local *tensor, tr_site site, tr_core *core, bool observed) {
+void tr_kernel_alloc_tensor(tr_queue *queue, tr_local *tensor, tr_site site) {
+    tr_core *core = tr_core_called_at(site);
     tr_buffer *buffers = tr_buffers_of(core, queue, "AllocTensor"), *buffer = buffers;
     if (!queue->plain) {
         uint32_t tried = 0;
@@ -41,30 +36,16 @@ OPERATION void alloc_tensor(tr_queue *queue, tr_local *tensor, tr_site site, tr_
                 fault_none_idle(core, buffers, queue->buffer_count);
             buffer = &buffers[queue->next_buffer];
             queue->next_buffer = queue->next_buffer + 1 == queue->buffer_count ? 0 : queue->next_buffer + 1;
-        } while (buffer->state != TR_BUFFER_IDLE && buffer->state != TR_BUFFER_RETIRED);
+        } while (buffer->slot.state != TR_BUFFER_IDLE && buffer->slot.state != TR_BUFFER_RETIRED);
 
-        if (observed) {
-            TR_ANNOUNCE(core, TR_EVENT_ALLOCATE, .buffer = {buffer});
-            if (buffer->freed_once)
-                announce_flag(core, TR_EVENT_WAIT_FLAG, buffer, BACK);
-        }
-        buffer->state = TR_BUFFER_ALLOCATED;
+        TR_ANNOUNCE(core, TR_EVENT_ALLOCATE, .buffer = {buffer});
+        if (buffer->slot.freed_once)
+            announce_flag(core, TR_EVENT_WAIT_FLAG, buffer, BACK);
+        buffer->slot.state = TR_BUFFER_ALLOCATED;
         buffer->handle += 1u << TR_BUFFER_INDEX_BITS;
-        buffer->allocated_at = site;
+        buffer->slot.allocated_at = site;
     }
     tr_buffers_describe(buffer, tensor);
-}
-
-OBSERVED void alloc_tensor_observed(tr_queue *queue, tr_local *tensor, tr_core *core) {
-    alloc_tensor(queue, tensor, core->site, core, true);
-}
-
-void tr_kernel_alloc_tensor(tr_queue *queue, tr_local *tensor, tr_site site) {
-    tr_core *core = tr_core_called_at(site);
-    if (core->events)
-        alloc_tensor_observed(queue, tensor, core);
-    else
-        alloc_tensor(queue, tensor, site, core, false);
 }
 
 static _Noreturn void fault_not_from_queue(tr_core *core, const char *call) {
@@ -75,77 +56,50 @@ static _Noreturn void fault_not_from_queue(tr_core *core, const char *call) {
 
 /* On the chip a tensor carries its buffer's state, so one from another queue, or from a TBuf, is accepted
  * too. */
-static inline tr_buffer *given_buffer(tr_core *core, tr_buffer_handle handle, const char *call) {
+static tr_buffer *given_buffer(tr_core *core, tr_buffer_handle handle, const char *call) {
     uint32_t index = tr_buffer_index(handle);
-    if (__builtin_expect(!index || index >= core->buffer_count, 0))
+    if (!index || index >= core->buffer_count)
         fault_not_from_queue(core, call);
     return &core->buffers[index];
 }
 
 static bool is_foreign(const tr_queue *queue, const tr_buffer *buffer) {
-    return buffer->epoch != queue->epoch;
-}
-
-OPERATION void free_tensor(tr_queue *queue, tr_buffer_handle handle, tr_site site, tr_core *core,
-                           bool observed) {
-    if (queue->plain)
-        return;
-    tr_buffer *buffer = given_buffer(core, handle, "FreeTensor");
-    if (observed)
-        TR_ANNOUNCE(core, TR_EVENT_FREE, .buffer = {buffer, handle, .foreign = is_foreign(queue, buffer)});
-    if (buffer->state < TR_BUFFER_ALLOCATED)
-        return;
-    if (observed)
-        announce_flag(core, TR_EVENT_SET_FLAG, buffer, BACK);
-    buffer->state = TR_BUFFER_IDLE;
-    buffer->freed_once = true;
-    buffer->freed_at = site;
-}
-
-OBSERVED void free_tensor_observed(tr_queue *queue, tr_buffer_handle handle, tr_core *core) {
-    free_tensor(queue, handle, core->site, core, true);
+    return buffer->slot.epoch != queue->epoch;
 }
 
 void tr_kernel_free_tensor(tr_queue *queue, tr_buffer_handle handle, tr_site site) {
     tr_core *core = tr_core_called_at(site);
-    if (core->events)
-        free_tensor_observed(queue, handle, core);
-    else
-        free_tensor(queue, handle, site, core, false);
+    if (queue->plain)
+        return;
+    tr_buffer *buffer = given_buffer(core, handle, "FreeTensor");
+    TR_ANNOUNCE(core, TR_EVENT_FREE, .buffer = {buffer, handle, .foreign = is_foreign(queue, buffer)});
+    if (buffer->slot.state < TR_BUFFER_ALLOCATED)
+        return;
+    announce_flag(core, TR_EVENT_SET_FLAG, buffer, BACK);
+    buffer->slot.state = TR_BUFFER_IDLE;
+    buffer->slot.freed_once = true;
+    buffer->freed_at = site;
 }
 
-OPERATION bool enqueue(tr_queue *queue, tr_buffer_handle handle, tr_pipe from, tr_pipe to, tr_core *core,
-                       bool observed) {
+bool tr_kernel_enqueue(tr_queue *queue, tr_buffer_handle handle, tr_pipe from, tr_pipe to, tr_site site) {
+    tr_core *core = tr_core_called_at(site);
     if (queue->plain)
         return true;
     tr_buffer *buffer = given_buffer(core, handle, "EnQue");
     bool full = queue->depth && queue->queued >= queue->depth;
-    if (observed)
-        TR_ANNOUNCE(core, TR_EVENT_ENQUEUE, .buffer = {buffer, handle, full, is_foreign(queue, buffer)});
+    TR_ANNOUNCE(core, TR_EVENT_ENQUEUE, .buffer = {buffer, handle, full, is_foreign(queue, buffer)});
     if (queue->queued == TR_QUEUE_SLOTS) { /* nothing takes them out, so the oldest can go */
         queue->head = (queue->head + 1) % TR_QUEUE_SLOTS;
         queue->queued--;
     }
     queue->order[(unsigned)(queue->head + queue->queued++) % TR_QUEUE_SLOTS] =
         (uint16_t)tr_buffer_index(handle);
-    buffer->queued_from = (uint8_t)from;
-    buffer->queued_to = (uint8_t)to;
-    if (observed)
-        announce_flag(core, TR_EVENT_SET_FLAG, buffer, FORWARD);
-    if (buffer->state >= TR_BUFFER_ALLOCATED)
-        buffer->state = TR_BUFFER_QUEUED;
+    buffer->slot.queued_from = (uint8_t)from;
+    buffer->slot.queued_to = (uint8_t)to;
+    announce_flag(core, TR_EVENT_SET_FLAG, buffer, FORWARD);
+    if (buffer->slot.state >= TR_BUFFER_ALLOCATED)
+        buffer->slot.state = TR_BUFFER_QUEUED;
     return !full;
-}
-
-OBSERVED bool enqueue_observed(tr_queue *queue, tr_buffer_handle handle, tr_pipe from, tr_pipe to,
-                               tr_core *core) {
-    return enqueue(queue, handle, from, to, core, true);
-}
-
-bool tr_kernel_enqueue(tr_queue *queue, tr_buffer_handle handle, tr_pipe from, tr_pipe to, tr_site site) {
-    tr_core *core = tr_core_called_at(site);
-    return core->events ? enqueue_observed(queue, handle, from, to, core)
-                        : enqueue(queue, handle, from, to, core, false);
 }
 
 static _Noreturn void fault_empty(tr_core *core) {
@@ -154,9 +108,10 @@ static _Noreturn void fault_empty(tr_core *core) {
     tr_core_stop(core);
 }
 
-OPERATION void dequeue(tr_queue *queue, tr_local *tensor, tr_core *core, bool observed) {
+void tr_kernel_dequeue(tr_queue *queue, tr_local *tensor, tr_site site) {
+    tr_core *core = tr_core_called_at(site);
     if (queue->plain) {
-        tr_kernel_get_tensor(queue, tensor, core->site);
+        tr_kernel_get_tensor(queue, tensor, site);
         return;
     }
     if (!queue->queued)
@@ -164,32 +119,18 @@ OPERATION void dequeue(tr_queue *queue, tr_local *tensor, tr_core *core, bool ob
     tr_buffer *buffer = &core->buffers[queue->order[queue->head]];
     queue->head = (queue->head + 1) % TR_QUEUE_SLOTS;
     queue->queued--;
-    if (observed) {
-        TR_ANNOUNCE(core, TR_EVENT_DEQUEUE, .buffer = {buffer});
-        announce_flag(core, TR_EVENT_WAIT_FLAG, buffer, FORWARD);
-    }
-    if (buffer->state == TR_BUFFER_QUEUED)
-        buffer->state = TR_BUFFER_DEQUEUED;
+    TR_ANNOUNCE(core, TR_EVENT_DEQUEUE, .buffer = {buffer});
+    announce_flag(core, TR_EVENT_WAIT_FLAG, buffer, FORWARD);
+    if (buffer->slot.state == TR_BUFFER_QUEUED)
+        buffer->slot.state = TR_BUFFER_DEQUEUED;
     tr_buffers_describe(buffer, tensor);
-}
-
-OBSERVED void dequeue_observed(tr_queue *queue, tr_local *tensor, tr_core *core) {
-    dequeue(queue, tensor, core, true);
-}
-
-void tr_kernel_dequeue(tr_queue *queue, tr_local *tensor, tr_site site) {
-    tr_core *core = tr_core_called_at(site);
-    if (core->events)
-        dequeue_observed(queue, tensor, core);
-    else
-        dequeue(queue, tensor, core, false);
 }
 
 uint32_t tr_kernel_idle_buffers(const tr_queue *queue) {
     const tr_buffer *buffers = &tr_core_calling()->buffers[queue->first_buffer];
     uint32_t idle = 0;
     for (uint32_t i = 0; i < queue->buffer_count; i++)
-        idle += buffers[i].state == TR_BUFFER_IDLE;
+        idle += buffers[i].slot.state == TR_BUFFER_IDLE;
     return idle;
 }
 
@@ -197,9 +138,9 @@ void tr_kernel_free_events(tr_queue *queue, tr_site site) {
     tr_core *core = tr_core_called_at(site);
     tr_buffer *buffers = &core->buffers[queue->first_buffer];
     for (tr_buffer *buffer = buffers; buffer < buffers + queue->buffer_count; buffer++) {
-        if (buffer->state == TR_BUFFER_IDLE && buffer->freed_once)
+        if (buffer->slot.state == TR_BUFFER_IDLE && buffer->slot.freed_once)
             announce_flag(core, TR_EVENT_WAIT_FLAG, buffer, BACK);
-        buffer->freed_once = false;
+        buffer->slot.freed_once = false;
         buffer->event_id = -1;
     }
 }

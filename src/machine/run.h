@@ -19,6 +19,7 @@ struct tr_run {
     tr_launch_plan plan;
     uint32_t events;
     bool bounds_are_judged, streams_stores;
+    bool inputs_are_apart; /* from all that the kernel is meant to write */
 
     pthread_mutex_t lock; /* for all below */
     pthread_cond_t changed;

@@ -51,6 +51,7 @@ static _Noreturn void stop_here(tr_core *core, int signal, void *address, const 
         core->fault_address = address;
         trace_back(context, core->frames, &core->frame_count);
     }
+    pthread_sigmask(SIG_SETMASK, &context->uc_sigmask, NULL);
     tr_core_stop(core);
 }
 
@@ -163,6 +164,7 @@ void tr_signals_interrupt(tr_core *core) {
             dl_iterate_phdr(widen_to_object, &core->own_code[i]);
         }
         core->must_stop = true;
+        core->hurries = false;
     }
     pthread_kill(core->thread, INTERRUPT);
 }

@@ -1,5 +1,6 @@
 #include "machine/workers.h"
 
+#include "base/alloc.h"
 #include "base/clock.h"
 #include "machine/signals.h"
 
@@ -22,14 +23,16 @@ static struct pool {
     pthread_mutex_t lock;
     pthread_cond_t posted, finished;
     LIST_HEAD(, job) jobs;
-    unsigned threads;
+    TR_LIST(pthread_t) threads;
+    int avoided_cpu;
     atomic_uint changes; /* counts the broadcasts of both conditions */
 } pool;
 
 static void empty_pool(void) {
     pool = (struct pool){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                          .posted = PTHREAD_COND_INITIALIZER,
-                         .finished = PTHREAD_COND_INITIALIZER};
+                         .finished = PTHREAD_COND_INITIALIZER,
+                         .avoided_cpu = -1};
 }
 
 __attribute__((constructor)) static void create_pool(void) {
@@ -73,17 +76,30 @@ static void *serve(void *unused) {
     return unused;
 }
 
-bool tr_workers_start_thread(void *(*body)(void *)) {
+bool tr_workers_start_thread(void *(*body)(void *), pthread_t *thread) {
     sigset_t blocked, before;
     sigfillset(&blocked);
     tr_signals_remove_own(&blocked);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    pthread_t thread;
-    bool started = pthread_create(&thread, NULL, body, NULL) == 0;
+    bool started = pthread_create(thread, NULL, body, NULL) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (started)
-        pthread_detach(thread);
+        pthread_detach(*thread);
     return started;
+}
+
+/* In a virtual machine Linux takes an idle CPU for a busy one, and wakes a worker on the caller's instead.
+ * The two would then share it for many milliseconds. */
+static void keep_workers_off_this_cpu(void) {
+    int here = sched_getcpu();
+    cpu_set_t others;
+    if (here == pool.avoided_cpu || sched_getaffinity(0, sizeof others, &others) != 0)
+        return;
+    pool.avoided_cpu = here;
+    if (CPU_COUNT(&others) > 1)
+        CPU_CLR(here, &others);
+    for (size_t i = 0; i < pool.threads.count; i++)
+        pthread_setaffinity_np(pool.threads.items[i], sizeof others, &others);
 }
 
 void tr_workers_run(void (*work)(void *context), void *context, unsigned helpers) {
@@ -93,8 +109,11 @@ void tr_workers_run(void (*work)(void *context), void *context, unsigned helpers
     }
     job own = {work, context, .wanted = helpers};
     pthread_mutex_lock(&pool.lock);
-    while (pool.threads < helpers && tr_workers_start_thread(serve))
-        pool.threads++;
+    for (pthread_t thread; pool.threads.count < helpers && tr_workers_start_thread(serve, &thread);) {
+        *TR_APPEND(&pool.threads) = thread;
+        pool.avoided_cpu = -1;
+    }
+    keep_workers_off_this_cpu();
     LIST_INSERT_HEAD(&pool.jobs, &own, link);
     announce(&pool.posted);
     pthread_mutex_unlock(&pool.lock);

@@ -3,9 +3,11 @@
 
 #include "toprope/types.h"
 
+#include <pthread.h>
+
 /* Calls `work` here, and on up to `helpers` pool threads that are free while it runs. Returns when all have.
  */
 void tr_workers_run(void (*work)(void *context), void *context, unsigned helpers);
 
 /* Starts a detached thread that takes none of the program's asynchronous signals. */
-bool tr_workers_start_thread(void *(*body)(void *));
+bool tr_workers_start_thread(void *(*body)(void *), pthread_t *thread);

@@ -122,6 +122,8 @@ static tr_status compile(const tr_kernels *kernels, const tr_operator *op, const
     tr_compiler_add_kernel_flags(variant->soc, &flags);
     tr_compiler_add_library_flags(&flags);
     tr_strings_add(&flags, "%s", variant->debug ? "-O0" : "-O2");
+    /* Packing a record's fields into vectors takes more instructions than storing them. */
+    tr_strings_add(&flags, "-fno-tree-slp-vectorize");
     tr_strings_add(&flags, "%s", variant->debug ? "-g" : "-g1");
     tr_strings_add(&flags, "-D__CCE_KT_TEST__=1");
     tr_strings_add(&flags, "-DASCENDC_CPU_DEBUG=1");

@@ -1,14 +1,12 @@
 #include "simd/half_tables.h"
 
 #include "base/alloc.h"
-#include "isa/vector/span.h"
 #include "simd/read_ahead.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
 enum {
-    HALVES = 1 << 16,
     GROUP = 8,
     TURN = 4 * GROUP,
     EFFORT = 6
@@ -27,7 +25,7 @@ static const tr_opcode tabulated[] = {
 static uint16_t *_Atomic tables[TR_OPCODE_COUNT][2]; /* by tr_elements.exact; kept until the process ends */
 
 static uint16_t *tabulate(tr_opcode opcode, bool exact) {
-    uint16_t *table = tr_alloc(HALVES, sizeof *table);
+    uint16_t *table = tr_alloc(TR_HALVES, sizeof *table);
     float values[256];
     tr_elements span = {.out = values,
                         .x = values,
@@ -36,7 +34,7 @@ static uint16_t *tabulate(tr_opcode opcode, bool exact) {
                         .dtype = TR_FLOAT32,
                         .out_dtype = TR_FLOAT32,
                         .exact = exact};
-    for (size_t first = 0; first < HALVES; first += span.count) {
+    for (size_t first = 0; first < TR_HALVES; first += span.count) {
         for (size_t i = 0; i < span.count; i++)
             values[i] = tr_half_to_float((uint16_t)(first + i));
         tr_span_compute_portably(&span);
@@ -72,11 +70,10 @@ static inline half_group look_up_group(const uint16_t *table, const loose_half *
     return results;
 }
 
-static void look_up(const tr_elements *span) {
-    const uint16_t *table = table_for(span);
+static void look_up_in(const uint16_t *table, const tr_elements *span) {
     const loose_half *x = span->x, *end = x + span->count;
     loose_half *out = span->out;
-    tr_read_ahead ahead = tr_read_ahead_for(x, span->count / TURN, TURN * sizeof *x, EFFORT);
+    tr_read_ahead ahead = tr_read_ahead_for(x, span->count / TURN, EFFORT);
     for (; end - x >= TURN; x += TURN, out += TURN) {
         tr_read_ahead_turn(&ahead);
 #pragma GCC unroll 4
@@ -89,7 +86,22 @@ static void look_up(const tr_elements *span) {
         *out++ = table[*x++];
 }
 
+void tr_simd_look_up(const tr_elements *span) {
+    look_up_in(span->table, span);
+}
+
+static void look_up_function(const tr_elements *span) {
+    look_up_in(table_for(span), span);
+}
+
+bool tr_simd_is_tabulated(tr_opcode opcode) {
+    for (size_t i = 0; i < TR_LENGTH(tabulated); i++)
+        if (tabulated[i] == opcode)
+            return true;
+    return false;
+}
+
 void tr_simd_install_half_tables(void) {
     for (size_t i = 0; i < TR_LENGTH(tabulated); i++)
-        tr_span_dispatch.elementwise[tabulated[i]][TR_FLOAT16] = look_up;
+        tr_span_dispatch.elementwise[tabulated[i]][TR_FLOAT16] = look_up_function;
 }

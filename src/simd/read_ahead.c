@@ -1,45 +1,37 @@
 #include "simd/read_ahead.h"
 
-#include "base/alloc.h"
+_Thread_local tr_read_ahead_round tr_read_ahead_now;
 
-/* A round is some loads and the loops that follow them. Its nth load is taken to go on with a stride that it
- * has kept twice, and otherwise, as on a core's first tile, from where it ended. */
-static _Thread_local struct {
-    uintptr_t loaded[TR_READ_AHEAD_STREAMS], stride[TR_READ_AHEAD_STREAMS], predicted[TR_READ_AHEAD_STREAMS];
-    size_t bytes;        /* to prefetch at each predicted address */
-    size_t done;         /* of those */
-    unsigned loads;      /* in this round */
-    size_t work, budget; /* turns times effort, in this round and in the last */
-    bool went_backwards;
-} rounds;
+static _Thread_local size_t last_rounds_work;
 
-void tr_read_ahead_note_load(const void *source, size_t bytes) {
-    rounds.went_backwards = false;
-    if (rounds.work) {
-        rounds.budget = rounds.work;
-        rounds.work = rounds.done = rounds.loads = 0;
-    }
-    if (rounds.loads == TR_READ_AHEAD_STREAMS)
-        return;
-    unsigned stream = rounds.loads++;
-    uintptr_t stride = (uintptr_t)source - rounds.loaded[stream];
-    uintptr_t next = (uintptr_t)source + (stride == rounds.stride[stream] ? stride : bytes);
-    rounds.loaded[stream] = (uintptr_t)source;
-    rounds.stride[stream] = stride;
-    rounds.predicted[stream] = next;
-    rounds.bytes = stream ? bytes : bytes / 2;
-    if (!stream) /* while it is the only one, it is fetched as two halves */
-        rounds.predicted[1] = next + rounds.bytes;
+void tr_read_ahead_expect(const uintptr_t *addresses, unsigned count, size_t bytes) {
+    if (tr_read_ahead_now.work)
+        last_rounds_work = tr_read_ahead_now.work;
+    size_t pace = last_rounds_work ? (bytes << TR_READ_AHEAD_PACE_BITS) / last_rounds_work : 0;
+    /* A single stream is fetched two lines at a time. */
+    tr_read_ahead_now =
+        (tr_read_ahead_round){{addresses[0], count == 1 ? addresses[0] + TR_HOST_LINE_BYTES : addresses[1]},
+                              (ptrdiff_t)bytes,
+                              pace,
+                              .most_step = (count == 1 ? 2 : 1) * TR_HOST_LINE_BYTES};
 }
 
-tr_read_ahead tr_read_ahead_claim(size_t turns, unsigned effort) {
-    rounds.went_backwards = !rounds.went_backwards && effort == 1;
-    tr_read_ahead ahead = {
-        {rounds.predicted[0] + rounds.done, rounds.predicted[1] + rounds.done}, 0, rounds.went_backwards};
-    rounds.work += turns * effort;
-    if (rounds.budget && rounds.done < rounds.bytes) {
-        ahead.step = TR_MIN(tr_ceil_div(rounds.bytes * effort, rounds.budget), TR_HOST_LINE_BYTES);
-        rounds.done += ahead.step * turns;
-    }
-    return ahead;
+/* A tile's nth load is taken to go on with a stride that it has kept twice, and otherwise, as on a core's
+ * first tile, from where it ended. */
+void tr_read_ahead_note_load(const void *source, size_t bytes) {
+    static _Thread_local struct {
+        uintptr_t loaded[TR_READ_AHEAD_STREAMS], stride[TR_READ_AHEAD_STREAMS], next[TR_READ_AHEAD_STREAMS];
+        unsigned count;
+    } loads;
+
+    if (tr_read_ahead_now.work)
+        loads.count = 0;
+    if (loads.count == TR_READ_AHEAD_STREAMS)
+        return;
+    unsigned n = loads.count++;
+    uintptr_t stride = (uintptr_t)source - loads.loaded[n];
+    loads.next[n] = (uintptr_t)source + (stride == loads.stride[n] ? stride : bytes);
+    loads.loaded[n] = (uintptr_t)source;
+    loads.stride[n] = stride;
+    tr_read_ahead_expect(loads.next, loads.count, bytes);
 }

@@ -8,7 +8,9 @@ TR_BEGIN_C
 typedef struct tr_byte_movers {
     /* From global memory to a local one. */
     void (*load)(uint8_t *destination, const uint8_t *source, size_t bytes);
-    /* To global memory, bypassing the host's caches. Other threads see the bytes only after `fence`. */
+    void (*store)(uint8_t *destination, const uint8_t *source, size_t bytes);
+    /* To global memory too, but bypassing the host's caches. Other threads see the bytes only after `fence`.
+     */
     void (*stream)(uint8_t *destination, const uint8_t *source, size_t bytes);
     void (*fence)(void);
 } tr_byte_movers;

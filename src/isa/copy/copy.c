@@ -1,7 +1,6 @@
 /* DataCopy and DataCopyPad. */
 #include "isa/copy/atomic.h"
-#include "isa/copy/bytes.h"
-#include "isa/copy/rows.h"
+#include "isa/copy/run.h"
 
 #include <string.h>
 
@@ -85,8 +84,8 @@ static inline void move_run(const tr_instruction *instruction, const tr_unit *un
     else if (is_atomic(instruction, unit))
         tr_isa_store_atomically((tr_atomic)unit->registers[TR_REGISTER_ATOMIC],
                                 (tr_dtype)unit->registers[TR_REGISTER_ATOMIC_DTYPE], to, from, bytes);
-    else if (instruction->operand[0].memory == TR_MEMORY_GM && unit->streams_stores)
-        tr_isa_bytes.stream(to, from, bytes);
+    else if (instruction->operand[0].memory == TR_MEMORY_GM)
+        tr_copy_store(unit, to, from, bytes);
     else
         memmove(to, from, bytes);
 }
@@ -101,8 +100,8 @@ static void write_filler(const tr_instruction *instruction, const tr_unit *unit,
     }
 }
 
-static inline void move_bursts(const tr_instruction *instruction, const tr_unit *unit,
-                               const tr_copy_layout *layout) {
+static void move_bursts(const tr_instruction *instruction, const tr_unit *unit,
+                        const tr_copy_layout *layout) {
     for (uint64_t burst = 0; burst < layout->bursts; burst++) {
         uint8_t *to = instruction->operand[0].address + burst * layout->destination_pitch;
         if (layout->bytes)
@@ -113,8 +112,7 @@ static inline void move_bursts(const tr_instruction *instruction, const tr_unit 
     }
 }
 
-__attribute__((noinline)) static void execute(const tr_instruction_row *row,
-                                              const tr_instruction *instruction, tr_unit *unit) {
+static void execute(const tr_instruction_row *row, const tr_instruction *instruction, tr_unit *unit) {
     tr_copy_layout layout = tr_copy_layout_of(instruction, tr_movement_of(row));
     move_bursts(instruction, unit, &layout);
 }
@@ -131,11 +129,7 @@ static bool try_quickly(const tr_instruction_row *row, const tr_instruction *ins
         !fits(&instruction->operand[0], gaps * layout.destination_pitch + written, global_bytes) ||
         !fits(&instruction->operand[1], gaps * layout.source_pitch + layout.bytes, global_bytes))
         return false;
-    if (layout.bursts == 1 && written == layout.bytes && written) /* nearly every copy */
-        move_run(instruction, unit, instruction->operand[0].address, instruction->operand[1].address,
-                 written);
-    else
-        execute(row, instruction, unit);
+    move_bursts(instruction, unit, &layout);
     return true;
 }
 

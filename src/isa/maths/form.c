@@ -28,4 +28,9 @@ static bool try_quickly(const tr_instruction_row *row, const tr_instruction *ins
     return tr_form_elementwise.try_quickly(row, instruction, unit, global_bytes);
 }
 
-const tr_form tr_form_maths = {describe, execute, try_quickly, 0};
+static bool flatten(const tr_instruction_row *row, const tr_instruction *instruction, tr_unit *unit,
+                    tr_map *map) {
+    return tr_form_elementwise.flatten(row, instruction, unit, map);
+}
+
+const tr_form tr_form_maths = {describe, execute, try_quickly, .flatten = flatten};

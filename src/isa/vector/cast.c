@@ -33,4 +33,15 @@ static bool try_quickly(const tr_instruction_row *row, const tr_instruction *ins
     return true;
 }
 
-const tr_form tr_form_cast = {describe, execute, try_quickly, 0};
+static bool flatten(const tr_instruction_row *row, const tr_instruction *instruction, tr_unit *unit,
+                    tr_map *map) {
+    (void)row;
+    if (what_is_missing(instruction))
+        return false;
+    tr_span_function *slot =
+        tr_span_dispatch
+            .cast[instruction->operand[1].dtype][instruction->operand[0].dtype][instruction->mode];
+    return tr_map_flatten(instruction, unit, TR_READS_X, slot ? slot : tr_span_cast_portably, map);
+}
+
+const tr_form tr_form_cast = {describe, execute, try_quickly, .flatten = flatten};

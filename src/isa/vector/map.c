@@ -61,9 +61,34 @@ bool tr_map_is_within_operands(const tr_instruction *instruction, const tr_unit 
     return true;
 }
 
+static bool saturates(const tr_unit *unit, unsigned traits) {
+    return unit->soc->architecture->saturates && !(traits & (TR_KEEPS_INF | TR_BITS_ONLY));
+}
+
+bool tr_map_flatten(const tr_instruction *instruction, tr_unit *unit, unsigned traits,
+                    tr_span_function *compute, tr_map *map) {
+    if (saturates(unit, traits) || !tr_map_is_within_operands(instruction, unit, traits))
+        return false;
+    const tr_operand *operands = instruction->operand;
+    unsigned sources = source_count(traits);
+    tr_lanes lanes = lanes_of(instruction, unit, traits);
+    *map = tr_map_of(instruction, unit, traits, compute);
+    map->span.out = operands[0].address;
+    map->span.x = sources ? operands[1].address : NULL;
+    map->span.y = sources == 2 ? operands[2].address : NULL;
+    map->span.count = tr_lanes_reach(&lanes);
+    for (unsigned i = 0; i <= sources; i++)
+        if (tr_operand_bits(&operands[i]) < 8 || !tr_lanes_are_consecutive(&lanes, &operands[i]) ||
+            (i &&
+             (operands[i].dtype != map->span.dtype || tr_span_overtakes(&map->span, operands[i].address))))
+            return false;
+    tr_lanes_leave_mask(instruction, unit->registers);
+    return true;
+}
+
 static void compute(tr_map *map, const tr_unit *unit) {
     map->compute(&map->span);
-    if (unit->soc->architecture->saturates && !(map->traits & (TR_KEEPS_INF | TR_BITS_ONLY)))
+    if (saturates(unit, map->traits))
         tr_span_saturate(map->span.out, map->span.out_dtype, map->span.count);
 }
 

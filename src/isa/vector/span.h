@@ -12,7 +12,12 @@ TR_BEGIN_C
 typedef struct tr_elements {
     void *out;
     const void *x, *y;
-    const uint8_t *selector; /* Select only: a bit for each element, lowest first */
+
+    union {
+        const uint8_t *selector; /* Select only: a bit for each element, lowest first */
+        const uint16_t *table;   /* a look-up only */
+    };
+
     size_t count;
     tr_scalar scalar[2];
     tr_opcode opcode;
@@ -23,12 +28,28 @@ typedef struct tr_elements {
 
 typedef void tr_span_function(const tr_elements *span);
 
+typedef enum tr_blend_term {
+    TR_BLEND_SCALE,
+    TR_BLEND_SHIFT,
+    TR_BLEND_RESCALE,
+    TR_BLEND_TERMS
+} tr_blend_term;
+
+/* Up to three instructions on floats as one: (x scale ± shift) rescale, rounded after each operation. That is
+ * a step of Horner's or of Newton's method, or a normalisation. */
+typedef struct tr_blend {
+    tr_elements span;
+    const void *array[TR_BLEND_TERMS]; /* NULL for a term that is its `scalar` */
+    float scalar[TR_BLEND_TERMS], shift_sign;
+} tr_blend;
+
 /* An empty slot stands for the portable code. That computes halves and bfloat16s by a cast to float, the
  * row's float slot and a cast back, so filling those three speeds up all of them. Saturation is applied
  * afterwards. */
 typedef struct tr_span_slots {
     tr_span_function *elementwise[TR_OPCODE_COUNT][TR_DTYPE_LIMIT];            /* operands all of one type */
     tr_span_function *cast[TR_DTYPE_LIMIT][TR_DTYPE_LIMIT][TR_ROUNDING_COUNT]; /* from, to, mode */
+    tr_span_function *blend; /* takes the span of a tr_blend; it has no portable code */
     void (*add_neighbours)(float *out, const float *in, size_t pairs, tr_dtype dtype);
     size_t (*find_extreme)(const float *values, size_t count, tr_reduction_kind kind);
 } tr_span_slots;

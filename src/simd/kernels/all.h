@@ -1,6 +1,7 @@
 /* Every kernel, for the file of an instruction set to include after its vocabulary. */
 #pragma once
 
+#include "simd/kernels/blends.h"
 #include "simd/kernels/casts.h"
 #include "simd/kernels/copies.h"
 #include "simd/kernels/elementwise.h"
@@ -9,6 +10,7 @@
 #include "simd/kernels/selection.h"
 
 static void install_all(void) {
+    install_blends();
     install_casts();
     install_copies();
     install_elementwise();

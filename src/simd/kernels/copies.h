@@ -7,53 +7,78 @@
 
 enum {
     PREFETCH_BYTES = 2048, /* what the host's memory delivers during its latency */
-    STREAM_EFFORT = 2,
+    LINE = TR_HOST_LINE_BYTES,
     TURN_BYTES = UNROLL * VECTOR_BYTES
 };
 
-VECTOR void copy_line(uint8_t *destination, const uint8_t *source, bool streams) {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < TR_HOST_LINE_BYTES; i += VECTOR_BYTES)
+VECTOR void copy_vectors(uint8_t *destination, const uint8_t *source, size_t bytes, bool streams) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < bytes; i += VECTOR_BYTES)
         (streams ? store_streaming : store)(destination + i, load(source + i));
 }
 
-/* Less than a line. It is most often a multiple of 16 bytes, as allocators align to that. */
+typedef uint8_t half_line __attribute__((vector_size(32), aligned(1), may_alias));
+
+/* Less than a line, as two pieces that may overlap. */
 VECTOR void copy_part_of_line(uint8_t *destination, const uint8_t *source, size_t bytes) {
-    size_t i = 0;
-    for (; i + 16 <= bytes; i += 16)
-        memcpy(destination + i, source + i, 16);
-    for (; i < bytes; i++)
-        destination[i] = source[i];
+    if (bytes >= 32) {
+        *(half_line *)destination = *(const half_line *)source;
+        *(half_line *)(destination + bytes - 32) = *(const half_line *)(source + bytes - 32);
+    } else if (bytes >= 16) {
+        memcpy(destination, source, 16);
+        memcpy(destination + bytes - 16, source + bytes - 16, 16);
+    } else {
+        for (size_t i = 0; i < bytes; i++)
+            destination[i] = source[i];
+    }
+}
+
+VECTOR void load_lines(uint8_t *destination, const uint8_t *source, size_t lines) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < lines * LINE; i += LINE) {
+        __builtin_prefetch((const void *)((uintptr_t)source + i + PREFETCH_BYTES));
+        copy_vectors(destination + i, source + i, LINE, false);
+    }
 }
 
 static void load_bytes(uint8_t *destination, const uint8_t *source, size_t bytes) {
-    size_t i = 0;
-    for (; i + TR_HOST_LINE_BYTES <= bytes; i += TR_HOST_LINE_BYTES) {
-        __builtin_prefetch((const void *)((uintptr_t)source + i + PREFETCH_BYTES));
-        copy_line(destination + i, source + i, false);
+    size_t done = 0;
+    for (; bytes - done >= 4 * LINE; done += 4 * LINE)
+        load_lines(destination + done, source + done, 4);
+    if (done < bytes) {
+        for (; bytes - done >= LINE; done += LINE)
+            load_lines(destination + done, source + done, 1);
+        copy_part_of_line(destination + done, source + done, bytes - done);
     }
-    copy_part_of_line(destination + i, source + i, bytes - i);
     if (bytes >= TR_READ_AHEAD_LEAST_BYTES)
         tr_read_ahead_note_load(source, bytes);
 }
 
 /* Only whole lines are streamed: a part of one would go to memory as a slow read, merge and write. */
 static void stream_bytes(uint8_t *destination, const uint8_t *source, size_t bytes) {
-    size_t i = TR_MIN(-(uintptr_t)destination % TR_HOST_LINE_BYTES, bytes);
-    copy_part_of_line(destination, source, i);
-    if (bytes >= TR_READ_AHEAD_LEAST_BYTES) {
-        size_t turns = (bytes - i) / TURN_BYTES;
-        for (tr_read_ahead ahead = tr_read_ahead_claim(turns, STREAM_EFFORT); turns; turns--) {
+    const uint8_t *end = source + bytes;
+    size_t head = TR_MIN(-(uintptr_t)destination % LINE, bytes);
+    if (head)
+        copy_part_of_line(destination, source, head);
+    destination += head, source += head;
+    if (bytes >= TR_READ_AHEAD_LEAST_BYTES / 2) {
+        size_t turns = (bytes - head) / TURN_BYTES;
+        tr_read_ahead ahead = tr_read_ahead_for(source, 2 * turns, 1);
+        for (const uint8_t *stop = source + turns * TURN_BYTES; source != stop;
+             source += TURN_BYTES, destination += TURN_BYTES) {
             tr_read_ahead_turn(&ahead);
-            for (size_t end = i + TURN_BYTES; i < end; i += TR_HOST_LINE_BYTES)
-                copy_line(destination + i, source + i, true);
+            copy_vectors(destination, source, TURN_BYTES / 2, true);
+            tr_read_ahead_turn(&ahead);
+            copy_vectors(destination + TURN_BYTES / 2, source + TURN_BYTES / 2, TURN_BYTES / 2, true);
         }
     }
-    for (; i + TR_HOST_LINE_BYTES <= bytes; i += TR_HOST_LINE_BYTES)
-        copy_line(destination + i, source + i, true);
-    copy_part_of_line(destination + i, source + i, bytes - i);
-    if (i < bytes) /* later tiles will end within a line too, which must be in the cache by then */
-        __builtin_prefetch((const void *)((uintptr_t)destination + i + 4 * bytes), 1);
+    for (; end - source >= LINE; source += LINE, destination += LINE)
+        copy_vectors(destination, source, LINE, true);
+    if (source == end)
+        return;
+    copy_part_of_line(destination, source, (size_t)(end - source));
+    /* Later tiles will end within a line too, which must be in the cache by then. */
+    __builtin_prefetch((const void *)((uintptr_t)destination + 4 * bytes), 1);
 }
 
 static void fence(void) {
@@ -61,5 +86,5 @@ static void fence(void) {
 }
 
 static void install_copies(void) {
-    tr_isa_bytes = (tr_byte_movers){load_bytes, stream_bytes, fence};
+    tr_isa_bytes = (tr_byte_movers){load_bytes, tr_isa_bytes.store, stream_bytes, fence};
 }

@@ -85,6 +85,19 @@ static void rsqrt_span(const tr_elements *span) {
     (span->exact ? tr_span_compute_portably : rsqrt_estimate_span)(span);
 }
 
+/* Against any number but a zero, the host's own maximum and minimum are the chip's. */
+static bool has_plain_limit(const tr_elements *span) {
+    return islessgreater(span->scalar[0].real, 0);
+}
+
+static void maxs_of_floats(const tr_elements *span) {
+    (has_plain_limit(span) ? clamp_min_span : maxs_span)(span);
+}
+
+static void mins_of_floats(const tr_elements *span) {
+    (has_plain_limit(span) ? clamp_max_span : mins_span)(span);
+}
+
 static void fill_slots(tr_opcode opcode, uint32_t types, tr_span_function *function) {
     for (int dtype = 0; dtype < TR_DTYPE_LIMIT; dtype++)
         if (types & TR_TYPE(dtype))
@@ -99,6 +112,8 @@ static void install_elementwise(void) {
 #include "simd/kernels/elementwise.def"
     fill_slots(TR_OP_RECIPROCAL, TR_TYPE(TR_FLOAT32), reciprocal_span);
     fill_slots(TR_OP_RSQRT, TR_TYPE(TR_FLOAT32), rsqrt_span);
+    fill_slots(TR_OP_MAXS, TR_TYPE(TR_FLOAT32), maxs_of_floats);
+    fill_slots(TR_OP_MINS, TR_TYPE(TR_FLOAT32), mins_of_floats);
     fill_slots(TR_OP_PLAIN_EXP, TR_TYPE(TR_FLOAT32), exp_span);
     fill_slots(TR_OP_LOG, TR_TYPE(TR_FLOAT32), ln_span);
     fill_slots(TR_OP_RINT, TR_TYPE(TR_FLOAT32), round_span);

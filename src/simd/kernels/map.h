@@ -32,7 +32,7 @@ typedef struct loop {
     lane_function *function;
     unsigned traits;   /* tr_element_trait */
     tr_dtype from, to; /* halves become floats; any other type keeps its bits, widened to 32 */
-    unsigned effort;   /* see tr_read_ahead_claim */
+    unsigned effort;   /* see tr_read_ahead_for */
     floats s, t;
     range ordinary; /* zeroed for none */
 } loop;
@@ -88,8 +88,8 @@ VECTOR bool turn_is_ordinary(loop how, const void *x, size_t index) {
     words largest = {0};
 #pragma GCC unroll 4
     for (size_t k = 0; k < UNROLL; k++) {
-        words bits = (words)load_as(how.from, x, index + k * LANES);
-        largest = larger_words(largest, bits + bits - 2 * low);
+        words bits = (words)load_as(how.from, x, index + k * LANES), wrapped = bits + bits - 2 * low;
+        largest = k ? larger_words(largest, wrapped) : wrapped;
     }
     return mask_to_bits(less((floats)(largest >> 1), (floats)splat_word(high - low))) == ALL_LANES;
 }
@@ -104,29 +104,21 @@ VECTOR void take_turn(loop how, const void *x, const void *y, void *out, size_t 
         store_as(how.to, out, index + k * LANES, results[k]);
 }
 
-/* Whether the elements may be done in any order. A span only promises that forwards is safe. */
-VECTOR bool is_unordered(loop how, const void *out, const void *source, size_t count) {
-    uintptr_t behind = (uintptr_t)source - (uintptr_t)out;
-    return behind ? behind >= count * (tr_dtype_bits(how.to) / 8)
-                  : tr_dtype_bits(how.from) == tr_dtype_bits(how.to);
-}
-
 /* Does the whole vectors of `count` elements, and returns how many elements that was. */
 VECTOR size_t map_vectors(const tr_elements *span, size_t count, loop how) {
     const void *x = span->x, *y = span->y;
     void *out = span->out;
-    size_t turns = count / TURN, done = turns * TURN;
-    tr_read_ahead ahead = tr_read_ahead_for(out, turns, TURN * sizeof(float), how.effort);
-    bool backwards = how.effort == 1 && ahead.backwards &&
-                     (!(how.traits & TR_SOURCE_COUNT) || is_unordered(how, out, x, count)) &&
-                     (!(how.traits & TR_READS_XY) || is_unordered(how, out, y, count));
-    size_t step = backwards ? -(size_t)TURN : TURN;
-    for (size_t i = backwards ? done - TURN : 0; turns; turns--, i += step) {
+    size_t rounds = how.effort == 1 ? 2 : 1; /* of a turn, so that the loop itself is a small part of it */
+    size_t turns = count / (rounds * TURN), done = turns * rounds * TURN;
+    tr_read_ahead ahead = tr_read_ahead_for(out, turns, rounds * how.effort);
+    for (size_t i = 0; i < done; i += rounds * TURN) {
         tr_read_ahead_turn(&ahead);
         if (how.ordinary.high > 0 && __builtin_expect(turn_is_ordinary(how, x, i), 1))
             take_turn(how, x, y, out, i, true);
         else
             take_turn(how, x, y, out, i, false);
+        if (rounds == 2)
+            take_turn(how, x, y, out, i + TURN, false);
     }
     for (; done + LANES <= count; done += LANES)
         store_as(how.to, out, done, evaluate(how, x, y, out, done, false));

@@ -130,8 +130,9 @@ template <tr_memory to, tr_memory from> struct RawCopy {
 
 // Kernels use it to turn an offset into a __ubuf__ pointer.
 TOPROPE_API uintptr_t get_imm(uint64_t offset) {
-    return reinterpret_cast<uintptr_t>(
-        toprope::operand_at(TR_MEMORY_UB, reinterpret_cast<void *>(offset)).address);
+    AscendC::LocalTensor<uint8_t> there;
+    tr_kernel_locate(TR_MEMORY_UB, reinterpret_cast<void *>(offset), &there.state);
+    return reinterpret_cast<uintptr_t>(there.GetPhyAddr());
 }
 
 TOPROPE_OBJECT toprope::RawCopy<TR_MEMORY_UB, TR_MEMORY_GM> copy_gm_to_ubuf;

@@ -24,6 +24,7 @@ public:
         uses_memory<Que::memory, Que>();
         tr_kernel_reserve(handle, &queue.state, narrow<uint8_t>(buffers, "num", site),
                           narrow<uint32_t>(bytes, "len", site), site);
+        queue.find_slots();
         return true;
     }
 
@@ -61,6 +62,9 @@ public:
     TOPROPE_API void Init(toprope::Site site = {}) {
         Destroy(site);
         tr_kernel_pipe_open(site);
+#ifndef __CUDACC__
+        tr_kernel_allow_deferral();
+#endif
         tr_kernel_set_register(TR_REGISTER_PIPE, reinterpret_cast<uintptr_t>(this));
         open = true;
     }

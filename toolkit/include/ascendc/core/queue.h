@@ -1,18 +1,17 @@
 // TQueBind, TQue and TBuf.
 #pragma once
 
+#include "ascendc/core/quick_queue.h"
 #include "ascendc/core/tensor.h"
 
 namespace toprope {
 
 // All that does not depend on a queue's template arguments, so that it is compiled once.
-class Queue {
+class Queue : public QuickQueue {
 public:
     template <typename T> using LocalTensor = AscendC::LocalTensor<T>;
 
-    tr_queue state;
-
-    TOPROPE_INLINE Queue(Place place, AscendC::TPosition position, int32_t depth, bool plain) : state() {
+    TOPROPE_INLINE Queue(Place place, AscendC::TPosition position, int32_t depth, bool plain) {
         state.memory = static_cast<uint8_t>(place.memory);
         state.position = static_cast<uint8_t>(position);
         state.producer = static_cast<uint8_t>(place.producer);
@@ -23,37 +22,48 @@ public:
 
     template <typename T> TOPROPE_INLINE LocalTensor<T> AllocTensor(Site site = {}) {
         LocalTensor<T> tensor;
-        tr_kernel_alloc_tensor(&state, &tensor.state, site);
+        AllocTensor(tensor, site);
         return tensor;
     }
 
     template <typename T> TOPROPE_INLINE void AllocTensor(LocalTensor<T> &tensor, Site site = {}) {
-        tr_kernel_alloc_tensor(&state, &tensor.state, site);
+        if (alloc_quickly(tensor.state, site))
+            return;
+        tr_local given; // so that `tensor` can stay in registers
+        tr_kernel_alloc_tensor(&state, &given, site);
+        tensor.state = given;
     }
 
     template <typename T> TOPROPE_INLINE void FreeTensor(const LocalTensor<T> &tensor, Site site = {}) {
-        tr_kernel_free_tensor(&state, tensor.state.buffer, site);
+        if (!free_quickly(tensor.state.buffer))
+            tr_kernel_free_tensor(&state, tensor.state.buffer, site);
     }
 
     template <typename T> TOPROPE_INLINE bool EnQue(const LocalTensor<T> &tensor, Site site = {}) {
-        return tr_kernel_enqueue(&state, tensor.state.buffer, static_cast<tr_pipe>(state.producer),
+        return enqueue_quickly(tensor.state.buffer, state.producer, state.consumer) ||
+               tr_kernel_enqueue(&state, tensor.state.buffer, static_cast<tr_pipe>(state.producer),
                                  static_cast<tr_pipe>(state.consumer), site);
     }
 
     template <AscendC::TPosition source, AscendC::TPosition destination, typename T>
     TOPROPE_API bool EnQue(const LocalTensor<T> &tensor, Site site = {}) {
         constexpr Place way = place_between(source, destination);
-        return tr_kernel_enqueue(&state, tensor.state.buffer, way.producer, way.consumer, site);
+        return enqueue_quickly(tensor.state.buffer, way.producer, way.consumer) ||
+               tr_kernel_enqueue(&state, tensor.state.buffer, way.producer, way.consumer, site);
     }
 
     template <typename T> TOPROPE_INLINE LocalTensor<T> DeQue(Site site = {}) {
         LocalTensor<T> tensor;
-        tr_kernel_dequeue(&state, &tensor.state, site);
+        DeQue(tensor, site);
         return tensor;
     }
 
     template <typename T> TOPROPE_INLINE void DeQue(LocalTensor<T> &tensor, Site site = {}) {
-        tr_kernel_dequeue(&state, &tensor.state, site);
+        if (dequeue_quickly(tensor.state))
+            return;
+        tr_local given;
+        tr_kernel_dequeue(&state, &given, site);
+        tensor.state = given;
     }
 
     template <AscendC::TPosition, AscendC::TPosition, typename T>
@@ -108,8 +118,11 @@ public:
 
     template <typename T> TOPROPE_INLINE LocalTensor<T> Get(toprope::Site site = {}) const {
         LocalTensor<T> tensor;
-        tr_kernel_get_tensor(&state, &tensor.state, site);
-        return tensor;
+        if (get_quickly(tensor.state))
+            return tensor;
+        tr_local given;
+        tr_kernel_get_tensor(&state, &given, site);
+        return LocalTensor<T>(given);
     }
 
     template <typename T> TOPROPE_INLINE LocalTensor<T> Get(uint32_t count, toprope::Site site = {}) const {

@@ -89,6 +89,7 @@ public:
         fields.extent = TR_EXTENT_COUNT;
         fields.mode = 0;
         fields.repeats = 0;
+        fields.scalar[0].integer = fields.scalar[1].integer = 0; // so that equal calls have equal records
     }
 
     TOPROPE_INLINE Record &operand(const tr_operand &next) {

@@ -3,6 +3,7 @@
 
 #include "ascendc/core/position.h"
 #include "ascendc/core/record.h"
+#include "toprope/gate.h"
 
 #ifndef K_MAX_SHAPE_DIM
 #define K_MAX_SHAPE_DIM 8
@@ -74,11 +75,11 @@ namespace toprope {
 
 // The scalar unit's accesses, where they cannot be made inline. `value` is read, written or given an address.
 template <typename T>
-TOPROPE_API void access_element(tr_opcode opcode, tr_operand at, void *value, Site site) {
+TOPROPE_RARE void access_element(tr_opcode opcode, tr_operand at, void *value, Site site) {
     Record(opcode, site).operand(at).count(sizeof(T)).parameters(value).submit();
 }
 
-// What both kinds of tensor do through Tensor::direct_bytes(), GetPhyAddr() and element().
+// What both kinds of tensor do through Tensor::direct_bytes(), gate(), first() and element().
 template <typename Tensor, typename T, typename Index> class ScalarAccess {
 public:
     using PrimType = T;
@@ -89,7 +90,7 @@ public:
             uint8_t pair;
             access_element<T>(TR_OP_GET_VALUE, self().element(index), &pair, site);
             value = pair >> index % 2 * 4;
-        } else if (likely(index < self().direct_bytes() / sizeof(T))) {
+        } else if (likely(is_direct(index, Tensor::gate_to_read))) {
             __builtin_memcpy(static_cast<void *>(&value), self().first() + index * sizeof(T), sizeof(T));
         } else {
             std::remove_cv_t<T> fetched; // so that `value` can stay in a register
@@ -106,7 +107,7 @@ public:
                 high = index % 2 ? value : GetValue(index + 1, site);
             uint8_t pair = static_cast<uint8_t>((low & 0xf) | (high & 0xf) << 4);
             access_element<T>(TR_OP_SET_VALUE, self().element(index), &pair, site);
-        } else if (likely(index < self().direct_bytes() / sizeof(T))) {
+        } else if (likely(is_direct(index, TR_GATE_SETTLED))) {
             __builtin_memcpy(self().first() + index * sizeof(T), &value, sizeof(T));
         } else {
             T stored = value;
@@ -147,7 +148,7 @@ public:
     }
 #else
     TOPROPE_INLINE T &operator()(Index index, Site site = {}) const {
-        if (likely(index < self().direct_bytes() / sizeof(T)))
+        if (likely(is_direct(index, Tensor::gate_to_refer)))
             return reinterpret_cast<T *>(self().first())[index];
         T *address = nullptr;
         access_element<T>(TR_OP_REFERENCE, self().element(index), &address, site);
@@ -164,12 +165,23 @@ public:
     }
 
 private:
+    TOPROPE_INLINE bool is_direct(Index index, [[maybe_unused]] tr_gate_state tightest) const {
+#ifdef __CUDACC__
+        return index < self().direct_bytes() / sizeof(T);
+#else
+        return likely(index < self().direct_bytes() / sizeof(T)) &&
+               likely(tightest == TR_GATE_BEHIND || self().gate()->state <= tightest);
+#endif
+    }
+
     TOPROPE_INLINE const Tensor &self() const {
         return static_cast<const Tensor &>(*this);
     }
 
     const AscendC::ShapeInfo *shape_info = nullptr;
 };
+
+struct Shortcut;
 
 // The right-hand side of `tensor = a + b`, which ascendc/vector/ defines. It has `assign_to(tensor)`.
 struct TensorExpression {};
@@ -214,6 +226,9 @@ public:
     }
 
     TOPROPE_INLINE T *GetPhyAddr(uint32_t offset = 0) const {
+#ifndef __CUDACC__
+        tr_kernel_expose();
+#endif
         return reinterpret_cast<T *>(state.address + toprope::bytes_of<T>(offset));
     }
 
@@ -225,15 +240,25 @@ public:
         state.size = static_cast<uint32_t>(toprope::bytes_of<T>(count));
     }
 
-    TOPROPE_API uint32_t GetLength() const { return state.size; }
+    TOPROPE_API uint32_t GetLength() const {
+        return state.size;
+    }
 
-    TOPROPE_API void SetBufferLen(uint32_t bytes) { state.size = bytes; }
+    TOPROPE_API void SetBufferLen(uint32_t bytes) {
+        state.size = bytes;
+    }
 
-    TOPROPE_API int32_t GetPosition() const { return state.position; }
+    TOPROPE_API int32_t GetPosition() const {
+        return state.position;
+    }
 
-    TOPROPE_API void SetUserTag(TTagType tag) const { *tr_kernel_buffer_tag(state.buffer) = tag; }
+    TOPROPE_API void SetUserTag(TTagType tag) const {
+        *tr_kernel_buffer_tag(state.buffer) = tag;
+    }
 
-    TOPROPE_API TTagType GetUserTag() const { return *tr_kernel_buffer_tag(state.buffer); }
+    TOPROPE_API TTagType GetUserTag() const {
+        return *tr_kernel_buffer_tag(state.buffer);
+    }
 
     TOPROPE_API void SetAddr(const TBuffAddr &address) {
         place(static_cast<TPosition>(address.logicPos), address.bufferAddr, UINT32_MAX);
@@ -258,9 +283,20 @@ private:
         state.position = static_cast<uint8_t>(position);
     }
 
-    TOPROPE_INLINE uint8_t *first() const { return state.address; }
+    TOPROPE_INLINE uint8_t *first() const {
+        return state.address;
+    }
 
-    TOPROPE_INLINE uint32_t direct_bytes() const { return state.direct; }
+    TOPROPE_INLINE uint32_t direct_bytes() const {
+        return state.direct;
+    }
+
+    static constexpr tr_gate_state gate_to_read = TR_GATE_SETTLED, gate_to_refer = TR_GATE_OPEN;
+#ifndef __CUDACC__
+    TOPROPE_INLINE const tr_gate *gate() const {
+        return tr_gate_of(state.address);
+    }
+#endif
 
     TOPROPE_API tr_operand element(uint32_t index) const {
         return toprope::local_operand((*this)[index].state, toprope::dtype_of<T>);
@@ -275,11 +311,17 @@ public:
         address_ = buffer;
         length = count;
         direct = tr_kernel_direct_bytes(buffer);
+#ifndef __CUDACC__
+        cores_gate = tr_kernel_gate();
+#endif
     }
 
     TOPROPE_INLINE GlobalTensor operator[](uint64_t offset) const {
         uint64_t step = toprope::bytes_of<T>(offset);
         GlobalTensor part;
+#ifndef __CUDACC__
+        part.cores_gate = cores_gate;
+#endif
         part.address_ = reinterpret_cast<T *>(reinterpret_cast<uintptr_t>(address_) + step);
         part.length = length == no_length ? length : length - offset;
         part.direct = step < direct ? direct - step : 0;
@@ -294,7 +336,9 @@ public:
         return other;
     }
 
-    TOPROPE_INLINE T *GetPhyAddr(uint64_t offset = 0) const { return (*this)[offset].address_; }
+    TOPROPE_INLINE T *GetPhyAddr(uint64_t offset = 0) const {
+        return (*this)[offset].address_;
+    }
 
     TOPROPE_API uint64_t GetSize(toprope::Site site = {}) const {
         if (length != no_length)
@@ -308,20 +352,33 @@ public:
 
 private:
     friend toprope::ScalarAccess<GlobalTensor, T, uint64_t>;
+    friend toprope::Shortcut;
     static constexpr uint64_t no_length = INT64_MAX;
 
     TOPROPE_INLINE uint8_t *first() const {
         return reinterpret_cast<uint8_t *>(const_cast<std::remove_cv_t<T> *>(address_));
     }
 
-    TOPROPE_INLINE uint64_t direct_bytes() const { return direct; }
+    TOPROPE_INLINE uint64_t direct_bytes() const {
+        return direct;
+    }
 
     TOPROPE_API tr_operand element(uint64_t index) const {
         return toprope::global_operand(GetPhyAddr(index), toprope::dtype_of<T>);
     }
 
+    // A write must wait for the loads that the core has put off.
+    static constexpr tr_gate_state gate_to_read = TR_GATE_BEHIND, gate_to_refer = TR_GATE_SETTLED;
+
     uint64_t length = no_length;
     uint64_t direct = 0;
+#ifndef __CUDACC__
+    TOPROPE_INLINE const tr_gate *gate() const {
+        return cores_gate;
+    }
+
+    const tr_gate *cores_gate = nullptr;
+#endif
 };
 
 template <typename T> using PrimT = T;

@@ -1,0 +1,1 @@
+toprope_engine_module()

@@ -1,0 +1,18 @@
+/* Nearly every copy is one run of bytes, with no filler. */
+#pragma once
+
+#include "isa/copy/bytes.h"
+#include "isa/copy/rows.h"
+
+/* The length of that run, or 0 for any other copy. */
+static inline uint64_t tr_copy_run_bytes(const tr_instruction *instruction, tr_movement movement) {
+    tr_copy_layout layout = tr_copy_layout_of(instruction, movement);
+    bool adjoin = layout.bursts == 1 ||
+                  (layout.source_pitch == layout.bytes && layout.destination_pitch == layout.bytes);
+    return adjoin && !layout.before && !layout.after ? layout.bytes * layout.bursts : 0;
+}
+
+/* To global memory, where it is not atomic. */
+static inline void tr_copy_store(const tr_unit *unit, uint8_t *to, const uint8_t *from, uint64_t bytes) {
+    (unit->streams_stores ? tr_isa_bytes.stream : tr_isa_bytes.store)(to, from, bytes);
+}

@@ -1,0 +1,41 @@
+/* Keeps the gate that a kernel reads in step with its core. */
+#include "isa/copy/bytes.h"
+#include "machine/core.h"
+
+enum {
+    /* A longer copy hides the cost of its record, and might be put off. */
+    SHORTCUT_BYTES = 2 * TR_LEAST_DEFERRED - 1
+};
+
+static tr_gate *gate_of(const tr_core *core) {
+    return tr_gate_of(core->unit.memory[TR_MEMORY_UB].first);
+}
+
+void tr_core_set_gate(tr_core *core, tr_gate_state state) {
+    bool loads = core->hurries && state != TR_GATE_BEHIND,
+         stores = loads && !core->unit.registers[TR_REGISTER_ATOMIC];
+    core->deferral.gate = state;
+    *gate_of(core) = (tr_gate){
+        state,
+        {loads ? SHORTCUT_BYTES : 0, tr_isa_bytes.load},
+        {stores ? SHORTCUT_BYTES : 0, core->unit.streams_stores ? tr_isa_bytes.stream : tr_isa_bytes.store}};
+}
+
+const tr_gate *tr_kernel_gate(void) {
+    return tr_current_core ? gate_of(tr_current_core) : NULL;
+}
+
+void tr_kernel_allow_deferral(void) {
+    tr_core *core = tr_core_calling();
+    if (core->hurries && !core->deferral.exposed && core->deferral.gate == TR_GATE_OPEN)
+        tr_core_set_gate(core, TR_GATE_SETTLED);
+}
+
+void tr_kernel_expose(void) {
+    tr_core *core = tr_current_core;
+    if (!core || core->deferral.exposed)
+        return;
+    tr_core_settle(core);
+    core->deferral.exposed = true;
+    tr_core_set_gate(core, TR_GATE_OPEN);
+}

@@ -1,0 +1,300 @@
+// A core that nothing observes puts instructions off and fuses them. It must give the values of one that is
+// observed, and so executes each at once.
+#include "kernel_fixture.h"
+
+#include "base/random.h"
+#include "isa/vector/span.h"
+#include "simd/simd.h"
+
+#include <cmath>
+#include <vector>
+
+using namespace AscendC;
+
+namespace {
+
+constexpr uint32_t LENGTH = 3072, TILES = 6, BUFFERS = 5, OUTPUT_LENGTH = 64 * LENGTH;
+constexpr size_t STREAMED_LENGTH = 5 << 20; // an input this long makes a launch stream its stores
+
+template <typename T> tr_region region_of(const DeviceArray<T> &array, tr_region_role role) {
+    return {reinterpret_cast<uint8_t *>(array.data), array.count * sizeof(T), false, role};
+}
+
+template <typename T> struct Tensors {
+    DeviceArray<T> input, output{OUTPUT_LENGTH};
+
+    explicit Tensors(size_t input_length) : input(input_length) {}
+
+    void reset() const {
+        tr_random random = {1};
+        for (size_t i = 0; i < (TILES + 2) * LENGTH; i++)
+            input[i] = static_cast<T>(static_cast<float>(tr_random_uniform(&random, -2, 2) * (i % 7 != 0)));
+        memset(static_cast<void *>(output.data), 0, OUTPUT_LENGTH * sizeof(T));
+    }
+};
+
+// The tensors of one launch, in both types.
+struct Launch {
+    Tensors<float> floats;
+    Tensors<half> halves{(TILES + 2) * LENGTH};
+
+    explicit Launch(bool streams) : floats(streams ? STREAMED_LENGTH : (TILES + 2) * LENGTH) {}
+
+    template <typename Body> std::vector<float> outputs_of(bool observed, Body body) const {
+        floats.reset(), halves.reset();
+        const tr_region regions[] = {
+            region_of(floats.input, TR_REGION_INPUT), region_of(floats.output, TR_REGION_OUTPUT),
+            region_of(halves.input, TR_REGION_INPUT), region_of(halves.output, TR_REGION_OUTPUT)};
+        tr_subscriber observer = {nullptr, TR_EVENT_BIT(TR_EVENT_INSTRUCTION)};
+        observer.on_event = [](void *, tr_core *, const tr_event *) {};
+        KernelFixture fixture;
+        fixture.launch.regions = regions, fixture.launch.region_count = std::size(regions);
+        fixture.launch.subscribers = &observer, fixture.launch.subscriber_count = observed;
+        fixture.run_cleanly(body);
+        std::vector<float> values(floats.output.data, floats.output.data + OUTPUT_LENGTH);
+        for (size_t i = 0; i < OUTPUT_LENGTH; i++)
+            values.push_back(static_cast<float>(halves.output[i]));
+        return values;
+    }
+
+    template <typename Body> void expect_the_same(unsigned seed, Body body) const {
+        std::vector<float> want = outputs_of(true, body), got = outputs_of(false, body);
+        for (size_t i = 0; i < want.size(); i++)
+            if (tr_float_bits(got[i]) != tr_float_bits(want[i]) &&
+                !(std::isnan(got[i]) && std::isnan(want[i])))
+                fail_msg("%s, seed %u: element %zu is %a, not %a", tr_simd_current(), seed, i, got[i],
+                         want[i]);
+    }
+};
+
+bool is_behind() {
+    return tr_kernel_gate()->state == TR_GATE_BEHIND;
+}
+
+// A loop over tiles, whose body is drawn from a seed.
+class RandomKernel {
+public:
+    unsigned stores_ahead_of_memory = 0;
+
+    RandomKernel(const Launch &tensors, unsigned chosen_seed) : launch(tensors), seed(chosen_seed) {}
+
+    void run() {
+        TPipe pipe;
+        TBuf<> buffer;
+        pipe.InitBuffer(buffer, 2 * BUFFERS * LENGTH * sizeof(float));
+        memory = buffer.Get<float>();
+        written = 0;
+        for (tile = 0; tile < TILES; tile++) {
+            random = {seed};
+            oddness = below(3) * 6;
+            count = tile + 1 == TILES ? 1 + below(LENGTH) : LENGTH - 64 * below(32);
+            random = {seed + 1};
+            load(launch.floats, latest = 0), load(launch.halves, 0);
+            for (uint32_t steps = 1 + below(seed % 7 ? 12 : 80); steps; steps--)
+                below(3) ? step(launch.floats) : step(launch.halves);
+            store(launch.floats, latest), store(launch.halves, latest);
+        }
+        oddness = 0, count = LENGTH;
+        for (uint32_t i = 0; i < BUFFERS; i++)
+            store(launch.floats, i), store(launch.halves, i);
+    }
+
+private:
+    uint32_t below(uint32_t limit) { return static_cast<uint32_t>(tr_random_below(&random, limit)); }
+
+    bool is_odd() { return below(100) < oddness; }
+
+    // The first buffer alternates, as in a queue. An odd choice is a part of one, or one of the other type's.
+    template <typename T> LocalTensor<T> local(uint32_t index) {
+        uint32_t place = index ? index : tile % 2 * (BUFFERS - 1);
+        // A blend may give another of its operands' NaNs, which would show when read as the other type.
+        bool is_second = (sizeof(T) == 2) != (is_odd() && !below(4) && !tr_span_dispatch.blend);
+        uint32_t offset = is_odd() && place + 1 < BUFFERS ? 64 * below(4) : 0;
+        return memory[(is_second * BUFFERS + place) * LENGTH + offset].template ReinterpretCast<T>();
+    }
+
+    template <typename T> LocalTensor<T> source() { return local<T>(below(2) ? latest : below(BUFFERS)); }
+
+    uint32_t length() { return is_odd() ? count / (1 + below(3)) : count; }
+
+    template <typename T> void load(const Tensors<T> &tensors, uint32_t index) {
+        GlobalTensor<T> from = tensors.input.tensor()[tile * LENGTH + below(9)];
+        LocalTensor<T> to = local<T>(index);
+        uint32_t elements = length();
+        if (below(2))
+            DataCopy(to, from, elements);
+        else
+            DataCopyPad(to, from, DataCopyExtParams{1, elements * uint32_t{sizeof(T)}, 0, 0, 0},
+                        DataCopyPadExtParams<T>{});
+    }
+
+    template <typename T> void store(const Tensors<T> &tensors, uint32_t index) {
+        GlobalTensor<T> to = tensors.output.tensor()[written++ % 63 * LENGTH + below(9)];
+        LocalTensor<T> from = local<T>(index);
+        DataCopyPad(to, from, DataCopyExtParams{1, length() * uint32_t{sizeof(T)}, 0, 0, 0});
+        stores_ahead_of_memory += is_behind();
+    }
+
+    template <typename T> void step(const Tensors<T> &tensors) {
+        if (is_odd())
+            return look_behind_the_scenes(tensors);
+        using Other = std::conditional_t<sizeof(T) == 2, float, half>;
+        LocalTensor<T> x = source<T>(), y = source<T>();
+        LocalTensor<Other> other = source<Other>();
+        LocalTensor<T> out = local<T>(latest = below(BUFFERS));
+        T scalar = static_cast<T>(0.25f * static_cast<float>(below(9)) - 1);
+        uint32_t n = length();
+        // clang-format off
+        switch (below(17)) {
+        case 0: case 1: return Add(out, x, y, n);
+        case 2: return Sub(out, x, y, n);
+        case 3: case 4: return Mul(out, x, y, n);
+        case 5: return Adds(out, x, scalar, n);
+        case 6: return Muls(out, x, scalar, n);
+        case 7: return Mins(out, x, scalar, n);
+        case 8: return Exp(out, x, n);
+        case 9: return Axpy(out, x, scalar, n);
+        case 10: return MulAddDst(out, x, y, n);
+        case 11: return Duplicate(out, scalar, n);
+        case 12: return Cast(out, other, RoundMode::CAST_NONE, n);
+        case 13: return Max(out, x, y, 256 / sizeof(T), n * sizeof(T) / 256, BinaryRepeatParams{});
+        case 14: return Abs(out, x, n);
+        case 15: return load(tensors, latest);
+        default: return store(tensors, latest);
+        }
+        // clang-format on
+    }
+
+    // Each way for a kernel to see what has been put off.
+    template <typename T> void look_behind_the_scenes(const Tensors<T> &tensors) {
+        LocalTensor<T> x = source<T>(), y = source<T>();
+        GlobalTensor<T> input = tensors.input.tensor()[tile * LENGTH];
+        uint32_t at = 16 + below(64);
+        switch (below(9)) {
+        case 0:
+            return tensors.output.tensor().SetValue(OUTPUT_LENGTH - 1 - written++ % 64, x.GetValue(at));
+        case 1:
+            return x.SetValue(at, 0.5f);
+        case 2:
+            return input.SetValue(at, 0.75f);
+        case 3:
+            return DataCopy(input, x, 128);
+        case 4:
+            PipeBarrier<PIPE_ALL>();
+            *input.GetPhyAddr(at) = static_cast<T>(1.5f);
+            return;
+        case 5:
+            return Add(x, x, y, 7, 3, BinaryRepeatParams{});
+        case 6:
+            return DataCopy(x, y, 256);
+        case 7:
+            SetAtomicAdd<T>();
+            store(tensors, latest);
+            return SetAtomicNone();
+        default:
+            if (tile > 2)
+                *(below(2) ? x.GetPhyAddr(at) : &x(at)) = y.GetValue(at);
+        }
+    }
+
+    const Launch &launch;
+    unsigned seed;
+    tr_random random = {};
+    LocalTensor<float> memory;
+    uint32_t tile = 0, count = 0, latest = 0, written = 0;
+    uint32_t oddness = 0; // in percent
+};
+
+} // namespace
+
+UNIT_TEST(random_kernels_give_the_values_of_program_order) {
+    const char *asked = getenv("TOPROPE_SEEDS");
+    const Launch cached(false), streamed(true);
+    unsigned seeds = asked ? static_cast<unsigned>(strtoul(asked, nullptr, 10)) : 400, stores_ahead = 0;
+    for (unsigned seed = 0; seed < seeds; seed++) {
+        assert_int_equal(
+            tr_simd_choose(tr_simd_name(seed % 2 ? tr_simd_count() - 1 : seed / 2 % tr_simd_count())), TR_OK);
+        const Launch &launch = seed % 3 ? cached : streamed;
+        RandomKernel kernel(launch, seed);
+        launch.expect_the_same(seed, [&] { kernel.run(); });
+        stores_ahead += kernel.stores_ahead_of_memory;
+    }
+    assert_int_equal(tr_simd_choose(tr_simd_name(tr_simd_count() - 1)), TR_OK);
+    assert_true(stores_ahead > 2 * seeds);
+}
+
+UNIT_TEST(a_table_serves_only_the_chain_that_it_was_made_from) {
+    const Launch launch(false);
+    for (unsigned variant = 0; variant < 10; variant++)
+        launch.expect_the_same(variant, [&] {
+            TPipe pipe;
+            TBuf<> narrow, wide;
+            pipe.InitBuffer(narrow, 2 * LENGTH * sizeof(half));
+            pipe.InitBuffer(wide, LENGTH * sizeof(float));
+            LocalTensor<half> x = narrow.Get<half>(), y = x[LENGTH];
+            LocalTensor<float> work = wide.Get<float>();
+            for (uint32_t tile = 0; tile < 63; tile++) {
+                DataCopy(x, launch.halves.input.tensor()[tile % TILES * LENGTH], LENGTH);
+                DataCopy(y, launch.halves.input.tensor()[tile % TILES * LENGTH + (tile == 60)], LENGTH);
+                Cast(work, x, RoundMode::CAST_NONE, LENGTH);
+                Muls(work, work, variant % 2 ? 0.5f : -0.5f, LENGTH);
+                variant & 2 ? Exp(work, work, LENGTH) : Reciprocal(work, work, LENGTH);
+                Cast(x, work, variant & 4 ? RoundMode::CAST_ROUND : RoundMode::CAST_FLOOR, LENGTH);
+                Sub(x, variant & 8 ? y : x, variant & 8 ? x : y, LENGTH);
+                DataCopy(launch.halves.output.tensor()[tile * LENGTH], x, LENGTH);
+            }
+        });
+}
+
+UNIT_TEST(a_load_is_not_put_off_past_a_barrier_between_cores) {
+    DeviceArray<float> input(2 * LENGTH), output(2 * LENGTH);
+    for (uint32_t i = 0; i < 2 * LENGTH; i++)
+        input[i] = static_cast<float>(i);
+    const tr_region regions[] = {region_of(input, TR_REGION_INPUT), region_of(output, TR_REGION_OUTPUT)};
+    KernelFixture fixture(2);
+    fixture.launch.regions = regions, fixture.launch.region_count = 2, fixture.launch.threads = 1;
+    fixture.run_cleanly([&] {
+        TPipe pipe;
+        TBuf<> buffer;
+        pipe.InitBuffer(buffer, LENGTH * sizeof(float));
+        uint32_t own = static_cast<uint32_t>(GetBlockIdx()) * LENGTH;
+        DataCopy(buffer.Get<float>(), input.tensor()[own], LENGTH);
+        SyncAll();
+        input[LENGTH - own] = -1;
+        SyncAll();
+        DataCopy(output.tensor()[own], buffer.Get<float>(), LENGTH);
+    });
+    assert_true(output[0] == 0 && output[LENGTH] == LENGTH);
+}
+
+UNIT_TEST(an_input_that_overlaps_an_output_is_loaded_at_once) {
+    DeviceArray<float> both(3 * LENGTH);
+    for (uint32_t i = 0; i < 3 * LENGTH; i++)
+        both[i] = static_cast<float>(i);
+    tr_region regions[] = {region_of(both, TR_REGION_INPUT), region_of(both, TR_REGION_OUTPUT)};
+    regions[0].bytes = regions[1].bytes = 2 * LENGTH * sizeof(float);
+    regions[1].address += LENGTH * sizeof(float);
+    KernelFixture fixture;
+    fixture.launch.regions = regions, fixture.launch.region_count = 2;
+    fixture.run_cleanly([&] {
+        TPipe pipe;
+        TBuf<> buffer;
+        pipe.InitBuffer(buffer, 2 * LENGTH * sizeof(float));
+        LocalTensor<float> x = buffer.Get<float>();
+        DataCopy(x, both.tensor(), 2 * LENGTH);
+        Adds(x, x, 0.5f, 2 * LENGTH);
+        DataCopy(both.tensor()[LENGTH], x, 2 * LENGTH);
+    });
+    for (uint32_t i = 0; i < 2 * LENGTH; i++)
+        assert_true(both[LENGTH + i] == static_cast<float>(i) + 0.5f);
+}
+
+int main() {
+    const CMUnitTest tests[] = {
+        cmocka_unit_test(random_kernels_give_the_values_of_program_order),
+        cmocka_unit_test(a_table_serves_only_the_chain_that_it_was_made_from),
+        cmocka_unit_test(a_load_is_not_put_off_past_a_barrier_between_cores),
+        cmocka_unit_test(an_input_that_overlaps_an_output_is_loaded_at_once),
+    };
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
+}
