@@ -1,8 +1,8 @@
 """Gives output shapes for symbolic input lengths, when inference is C++ that takes only numbers.
 
-It is run at a spread of lengths, and each output length is fitted to `(a * term + b) // divisor`, where a term
-is a product of neighbouring input lengths or a sum of one axis over the inputs. If one does not fit, the lengths
-are fixed at their present values.
+It is run at a spread of lengths, and each output length is fitted to `(a * term + b) // divisor`, where a
+term is a product of neighbouring input lengths or a sum of one axis over the inputs. If one does not fit, the
+lengths are fixed at their present values.
 """
 
 import math
@@ -58,7 +58,7 @@ def _unify(shapes: Shapes) -> dict[int, Any]:
 
 
 def _run_trials(infer: Inference, shapes: Shapes) -> list[tuple[Shapes, Shapes]]:
-    """Inputs and their outputs, the present ones first. Fixes each symbol that the operator lets vary little."""
+    """Inputs and their outputs, the present ones first. Fixes each symbol that can hardly vary."""
 
     def attempt(values: Values) -> list[tuple[Shapes, Shapes]]:
         inputs = [

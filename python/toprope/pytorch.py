@@ -113,6 +113,9 @@ def register(op: Operator, name: str) -> Any:
             raise torch._subclasses.fake_tensor.DynamicOutputShapeException(custom._opoverload) from error
 
     mutated = [each.name for each, written in zip(op.inputs, op.written, strict=True) if written]
-    custom = torch.library.custom_op(name, run, mutates_args=mutated, schema=_schema(op))
+    # Where the call is left out of a graph, PyTorch 2.4 would go on to trace what it runs.
+    custom = torch.library.custom_op(
+        name, torch.compiler.disable(run), mutates_args=mutated, schema=_schema(op)
+    )
     custom.register_fake(infer)
     return custom

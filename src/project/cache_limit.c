@@ -71,7 +71,8 @@ tr_status tr_cache_trim(const char *builds) {
     uint64_t limit = 0;
     TR_TRY(read_limit(&limit));
     TR_AUTO_FREE char *stamp = tr_format("%s/trimmed", builds);
-    if ((!tr_file_exists(stamp) || is_unused_for(stamp, TRIM_SECONDS)) && tr_file_write(stamp, "", 0) == TR_OK)
+    if ((!tr_file_exists(stamp) || is_unused_for(stamp, TRIM_SECONDS)) &&
+        tr_file_write(stamp, "", 0) == TR_OK)
         remove_oldest(builds, limit);
     return TR_OK;
 }

@@ -54,7 +54,8 @@ bool tr_tree_has_library(const char *name) {
 
 tr_status tr_tree_of_user(char **tree) {
     const char *home = getenv("HOME");
-    TR_AUTO_FREE char *usual = home && *home ? tr_format("%s/.local/share/toprope", home) : NULL, *base = NULL;
+    TR_AUTO_FREE char *usual = home && *home ? tr_format("%s/.local/share/toprope", home) : NULL,
+                      *base = NULL;
     TR_TRY(tr_user_folder("TOPROPE_HOME", usual, &base));
     const char *prefix = tr_install_prefix();
     *tree = tr_format("%s/toolkits/%08x/" TR_TREE_IN_HOME, base, (unsigned)XXH32(prefix, strlen(prefix), 0));
