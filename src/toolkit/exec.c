@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Time for a launch that has reached the deadline to say where it was. */
-static const double grace_seconds = 5;
+static const double grace_seconds = 2;
 
 static bool has_rule(const tr_report *report, tr_rule rule) {
     for (size_t i = 0; i < report->findings.count; i++)
