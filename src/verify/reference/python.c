@@ -153,9 +153,15 @@ static tr_status receive(const tr_python *python, int64_t id, double seconds, js
     FILE *lines = fdopen(dup(python->socket), "r");
     TR_AUTO_FREE char *line = NULL;
     size_t capacity = 0;
-    while (json_integer_value(json_object_get(*reply, "id")) != id && getline(&line, &capacity, lines) > 0) {
-        json_decref(*reply);
-        *reply = json_loads(line, 0, NULL);
+    while (json_integer_value(json_object_get(*reply, "id")) != id) {
+        if (getline(&line, &capacity, lines) > 0) {
+            json_decref(*reply);
+            *reply = json_loads(line, 0, NULL);
+        } else if (ferror(lines) && errno == EINTR) {
+            clearerr(lines); /* Ctrl-Z interrupts a read that has a time limit */
+        } else {
+            break;
+        }
     }
     bool timed_out = ferror(lines) && errno == EAGAIN;
     fclose(lines);
