@@ -30,7 +30,8 @@ static void survey(making *self) {
             if (tr_origin_is_link(operation->origin[k]))
                 self->readers_left[tr_link_maker(self->sequence->index[i], operation->origin[k])]++;
     }
-    self->program->strip = TR_STRIP_BYTES / widest;
+    /* Halves go quicker in shorter strips, whose stores to global memory come in shorter bursts. */
+    self->program->strip = TR_STRIP_BYTES / TR_MAX(widest, sizeof(float));
 }
 
 static void add_cursor(making *self, tr_cursor cursor) {

@@ -34,11 +34,11 @@ static progress start(const tr_program *program, size_t end) {
     return at;
 }
 
-/* A strip prefetches a strip's length of each input, from the middle of the next one on. */
+/* A strip prefetches the next one's part of each input. */
 static void read_ahead(const tr_program *program, const progress *at) {
     uintptr_t ahead[TR_READ_AHEAD_STREAMS];
     for (unsigned i = 0; i < at->input_count; i++)
-        ahead[i] = (uintptr_t)*at->inputs[i]->pointer + program->strip * at->inputs[i]->width * 3 / 2;
+        ahead[i] = (uintptr_t)*at->inputs[i]->pointer + program->strip * at->inputs[i]->width;
     tr_read_ahead_expect(ahead, at->input_count, program->strip * at->inputs[0]->width);
 }
 
