@@ -20,7 +20,8 @@ typedef struct batch {
     const tr_operand *source;
     uint64_t first;
     unsigned repeats;
-    float values[BATCH_LANES];
+    const float *values; /* the source itself where it can serve, or else `room` */
+    float room[BATCH_LANES];
 } batch;
 
 static void start_batches(batch *loaded, const tr_lanes *lanes, const tr_operand *source) {
@@ -42,17 +43,22 @@ static bool next_batch(batch *loaded) {
     loaded->repeats = (unsigned)TR_MIN(lanes->repeats - loaded->first, BATCH_LANES / lanes->width);
     if (!loaded->repeats)
         return false;
+    loaded->values = loaded->room;
     if (tr_lanes_are_consecutive(lanes, source)) {
-        size_t count = batch_reach(loaded);
-        tr_span_convert(loaded->values, TR_FLOAT32, tr_lane_address(lanes, source, loaded->first, 0),
-                        source->dtype, count);
-        memset(loaded->values + count, 0, (loaded->repeats * lanes->width - count) * sizeof(float));
+        const uint8_t *first = tr_lane_address(lanes, source, loaded->first, 0);
+        size_t count = batch_reach(loaded), lanes_off = loaded->repeats * lanes->width - count;
+        if (source->dtype == TR_FLOAT32 && !lanes_off && (uintptr_t)first % sizeof(float) == 0) {
+            loaded->values = (const float *)first;
+            return true;
+        }
+        tr_span_convert(loaded->room, TR_FLOAT32, first, source->dtype, count);
+        memset(loaded->room + count, 0, lanes_off * sizeof(float));
         return true;
     }
     for (unsigned i = 0; i < loaded->repeats; i++) {
         tr_repeat elements = {0};
         tr_repeat_load(&elements, lanes, source, loaded->first + i);
-        tr_span_convert(loaded->values + i * lanes->width, TR_FLOAT32, elements.bytes, source->dtype,
+        tr_span_convert(loaded->room + i * lanes->width, TR_FLOAT32, elements.bytes, source->dtype,
                         lanes->width);
     }
     return true;
@@ -60,8 +66,10 @@ static bool next_batch(batch *loaded) {
 
 /* Adds neighbours, then neighbouring sums and so on, until the sum of each `group` stands at the front. */
 static void sum_as_trees(batch *loaded, unsigned group) {
-    for (size_t pairs = loaded->repeats * loaded->lanes->width / 2; group > 1; group /= 2, pairs /= 2)
-        tr_span_add_neighbours(loaded->values, loaded->values, pairs, loaded->source->dtype);
+    for (size_t pairs = loaded->repeats * loaded->lanes->width / 2; group > 1; group /= 2, pairs /= 2) {
+        tr_span_add_neighbours(loaded->room, loaded->values, pairs, loaded->source->dtype);
+        loaded->values = loaded->room;
+    }
 }
 
 /* `values` are one repeat's, and `mask` is not empty. */
@@ -194,6 +202,8 @@ static void execute_groups(const tr_instruction_row *row, const tr_instruction *
     for (start_batches(&loaded, &shape.lanes, &instruction->operand[1]); next_batch(&loaded);) {
         if (reduction->kind == TR_REDUCE_SUM)
             sum_as_trees(&loaded, shape.group);
+        else if (loaded.values != loaded.room) /* results may overwrite the source */
+            loaded.values = memcpy(loaded.room, loaded.values, batch_reach(&loaded) * sizeof(float));
         for (unsigned i = 0; i < loaded.repeats; i++) {
             uint64_t repeat = loaded.first + i;
             uint8_t *out = instruction->operand[0].address + repeat * shape.step;
@@ -317,7 +327,25 @@ static void execute_all(const tr_instruction_row *row, const tr_instruction *ins
     tr_lanes_leave_mask(instruction, unit->registers);
 }
 
-const tr_form tr_form_reduce_all = {.describe = describe_all, .execute = execute_all};
+/* The count form, with room for any kind of result and of scratch. */
+static bool try_all_quickly(const tr_instruction_row *row, const tr_instruction *instruction, tr_unit *unit,
+                            uint64_t global_bytes) {
+    (void)global_bytes;
+    const tr_operand *operands = instruction->operand;
+    if (instruction->extent != TR_EXTENT_COUNT || instruction->count > UINT32_MAX ||
+        !(TR_TYPE(operands[1].dtype) & TR_FLOATS))
+        return false;
+    uint64_t bytes = tr_dtype_bytes(operands[1].dtype, instruction->count),
+             pair = tr_dtype_bytes(operands[1].dtype, 2);
+    if (operands[0].bytes < pair || operands[1].bytes < bytes ||
+        (instruction->operand_count > 2 && operands[2].bytes < tr_ceil_div(bytes, TR_REPEAT_BYTES) * pair))
+        return false;
+    execute_all(row, instruction, unit);
+    return true;
+}
+
+const tr_form tr_form_reduce_all = {
+    .describe = describe_all, .execute = execute_all, .try_quickly = try_all_quickly};
 
 static void describe_accumulate(const tr_instruction_row *row, const tr_instruction *instruction,
                                 const tr_unit *unit, tr_effects *effects) {

@@ -50,6 +50,7 @@ typedef struct tr_span_slots {
     tr_span_function *elementwise[TR_OPCODE_COUNT][TR_DTYPE_LIMIT];            /* operands all of one type */
     tr_span_function *cast[TR_DTYPE_LIMIT][TR_DTYPE_LIMIT][TR_ROUNDING_COUNT]; /* from, to, mode */
     tr_span_function *blend; /* takes the span of a tr_blend; it has no portable code */
+    tr_span_function *saturate[TR_DTYPE_LIMIT];
     void (*add_neighbours)(float *out, const float *in, size_t pairs, tr_dtype dtype);
     size_t (*find_extreme)(const float *values, size_t count, tr_reduction_kind kind);
 } tr_span_slots;

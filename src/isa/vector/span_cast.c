@@ -46,7 +46,11 @@ void tr_span_convert(void *out, tr_dtype to, const void *in, tr_dtype from, size
 
 void tr_span_saturate(void *elements, tr_dtype dtype, size_t count) {
     unsigned bits = tr_dtype_bits(dtype);
-    if (tr_is_real(dtype))
+    tr_span_function *slot = tr_span_dispatch.saturate[dtype];
+    if (slot)
+        slot(&(tr_elements){
+            .out = elements, .x = elements, .count = count, .dtype = dtype, .out_dtype = dtype});
+    else if (tr_is_real(dtype))
         for (size_t i = 0; i < count; i++)
             tr_bits_store(elements, i, bits, tr_real_saturate(tr_bits_load(elements, i, bits), dtype));
 }

@@ -48,6 +48,23 @@
     }
 CASTS(DEFINE_CAST)
 
+/* See tr_real_saturate. */
+VECTOR floats saturated(floats x, float largest) {
+    return choose(equal(x, x), at_most(at_least(x, splat(-largest)), splat(largest)), splat(0));
+}
+
+LANE_FUNCTION(saturate_float_lanes, saturated(in.x, 0x1.fffffep127f))
+LANE_FUNCTION(saturate_half_lanes, saturated(in.x, 65504))
+
+static void saturate_span(const tr_elements *span) {
+    if (span->dtype == TR_FLOAT32)
+        map(span, saturate_span,
+            (loop){saturate_float_lanes, TR_READS_X, TR_FLOAT32, TR_FLOAT32, .effort = 1});
+    else
+        map(span, saturate_span,
+            (loop){saturate_half_lanes, TR_READS_X, TR_FLOAT16, TR_FLOAT16, .effort = 1});
+}
+
 static void fill_cast_slots(tr_dtype from, tr_dtype to, unsigned modes, tr_span_function *function) {
     for (int mode = 0; mode < TR_ROUNDING_COUNT; mode++)
         if (modes & MODE(mode))
@@ -57,4 +74,5 @@ static void fill_cast_slots(tr_dtype from, tr_dtype to, unsigned modes, tr_span_
 static void install_casts(void) {
 #define INSTALL_CAST(from, to, modes, lanes, name, expression) fill_cast_slots(from, to, modes, name);
     CASTS(INSTALL_CAST)
+    tr_span_dispatch.saturate[TR_FLOAT32] = tr_span_dispatch.saturate[TR_FLOAT16] = saturate_span;
 }

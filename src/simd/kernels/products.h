@@ -11,7 +11,7 @@ enum {
 _Static_assert(TR_GEMM_BLOCK_ROWS % PRODUCT_ROWS == 0 && TR_GEMM_BLOCK_COLUMNS % PRODUCT_COLUMNS == 0,
                "tiles must divide a block");
 
-static void multiply_tile(size_t depth, const float *a, const float *b, float *c) {
+NOT_INTERLEAVED static void multiply_tile(size_t depth, const float *a, const float *b, float *c) {
     if (!depth)
         return;
     floats sums[PRODUCT_ROWS][PRODUCT_VECTORS];
@@ -19,6 +19,7 @@ static void multiply_tile(size_t depth, const float *a, const float *b, float *c
     for (size_t k = 0; k < PRODUCT_ROWS * PRODUCT_VECTORS; k++)
         sums[k / PRODUCT_VECTORS][k % PRODUCT_VECTORS] =
             load(c + k / PRODUCT_VECTORS * TR_GEMM_C_STRIDE + k % PRODUCT_VECTORS * LANES);
+#pragma GCC unroll 4
     for (; depth; depth--, a++, b += PRODUCT_COLUMNS) {
 #pragma GCC unroll 16
         for (size_t i = 0; i < PRODUCT_ROWS; i++)

@@ -6,6 +6,10 @@
 /* GCC interleaves the vectors of an unrolled loop only when asked to, which gains a third on polynomials. */
 #ifndef __clang__
 #pragma GCC optimize("schedule-insns", "sched-pressure")
+/* For a function that needs every register, and that interleaving would make spill some. */
+#define NOT_INTERLEAVED __attribute__((optimize("no-schedule-insns")))
+#else
+#define NOT_INTERLEAVED
 #endif
 
 #include <stdint.h>

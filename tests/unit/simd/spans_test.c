@@ -149,6 +149,22 @@ UNIT_TEST(estimates_match_the_portable_code_in_every_interval) {
     }
 }
 
+static void saturate_a_copy(const tr_elements *span) {
+    memmove(span->out, span->x, tr_dtype_bytes(span->dtype, span->count));
+    tr_span_saturate(span->out, span->dtype, span->count);
+}
+
+UNIT_TEST(saturation_matches_the_portable_code) {
+    for (size_t set = 1; set < tr_simd_count(); set++)
+        for (tr_dtype dtype = 0; dtype < TR_DTYPE_LIMIT; dtype++) {
+            if (!tr_is_real(dtype))
+                continue;
+            check_slot(tr_simd_name(set),
+                       (tr_elements){.opcode = TR_OP_CAST, .dtype = dtype, .out_dtype = dtype},
+                       saturate_a_copy, false);
+        }
+}
+
 UNIT_TEST(reduction_steps_match_the_portable_code) {
     static float values[MAX_COUNT];
     for (size_t set = 1; set < tr_simd_count(); set++) {
@@ -198,6 +214,7 @@ int main(void) {
     print_message("The best instruction set here is %s\n", tr_simd_name(tr_simd_count() - 1));
     const struct CMUnitTest tests[] = {cmocka_unit_test(elementwise_slots_match_the_portable_code),
                                        cmocka_unit_test(cast_slots_match_the_portable_code),
+                                       cmocka_unit_test(saturation_matches_the_portable_code),
                                        cmocka_unit_test(estimates_match_the_portable_code_in_every_interval),
                                        cmocka_unit_test(reduction_steps_match_the_portable_code),
                                        cmocka_unit_test(copies_move_exactly_their_bytes),
