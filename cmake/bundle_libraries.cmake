@@ -1,5 +1,5 @@
-# Run while a wheel is installed. Copies the libraries that `programs` need into `bundle`, with their licences,
-# but for those of the C and C++ runtimes. Each is copied under the name that is asked for: wheels have no links.
+# Copies the libraries that `programs` need into `bundle`, with their licences, but for those of the C and C++
+# runtimes. Each is copied under the name that is asked for: wheels have no links.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so")
 list(FILTER libraries EXCLUDE REGEX "/libtoprope[^/]*$")

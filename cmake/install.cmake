@@ -60,6 +60,17 @@ endforeach()
 if(SKBUILD)
     install(CODE "set(programs \"$<TARGET_FILE:toprope>\")\nset(bundle \"${root}/lib/toprope\")")
     install(SCRIPT cmake/bundle_libraries.cmake)
+elseif(NOT TOPROPE_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+    # So that a copy of the build folder runs on a machine that lacks them.
+    set(bundle "${PROJECT_BINARY_DIR}/lib/toprope")
+    add_custom_command(
+        OUTPUT "${bundle}/stamp" DEPENDS CMakeLists.txt cmake/bundle_libraries.cmake
+        COMMAND "${CMAKE_COMMAND}" -E rm -rf "${bundle}"
+        COMMAND "${CMAKE_COMMAND}" "-Dprograms=${PROJECT_BINARY_DIR}/bin/toprope" "-Dbundle=${bundle}"
+                -P "${PROJECT_SOURCE_DIR}/cmake/bundle_libraries.cmake"
+        COMMAND "${CMAKE_COMMAND}" -E touch "${bundle}/stamp")
+    add_custom_target(toprope_bundle ALL DEPENDS "${bundle}/stamp")
+    add_dependencies(toprope_bundle toprope toprope_man toprope_completion)
 endif()
 
 # Installs what `toprope <command>` prints.
