@@ -54,8 +54,8 @@ toprope_status toprope_load(const char *folder, const toprope_setting *options, 
 /* Takes NULL. No call of the operator may be running. */
 void toprope_unload(toprope_operator *op);
 
-/* JSON that lasts as long as the operator: its "type" and "soc", its "inputs", "outputs" and "attributes",
- * and whether its inference or tiling "reads_values" of an input. */
+/* JSON that lasts as long as the operator: its "type", "soc" and "device", its "inputs", "outputs" and
+ * "attributes", and whether its inference or tiling "reads_values" of an input. */
 const char *toprope_signature(const toprope_operator *op);
 
 /* Sets each output's dtype, ndim and shape, which must have room for TOPROPE_MAX_RANK lengths. Inputs need no
@@ -65,6 +65,12 @@ toprope_status toprope_infer(const toprope_operator *op, const toprope_arguments
 /* Runs the operator to its end. Contiguous tensors are used in place, at any alignment, and nothing after
  * their last element is touched. Outputs keep the shapes that they are given. */
 toprope_status toprope_call(const toprope_operator *op, const toprope_arguments *arguments);
+
+/* As toprope_call, with the GPU's work queued on a CUstream or cudaStream_t. It returns before that work is
+ * done if all tensors are on the GPU, the same launch has ended well before, and no value in them could
+ * change that. */
+toprope_status toprope_call_on_stream(const toprope_operator *op, const toprope_arguments *arguments,
+                                      void *cuda_stream);
 
 /* Refuses an output of the wrong size, and writes to none. Where a size is not the inferred one, it tries the
  * kernel on both in scratch memory, since many operators' inference is a stub. */

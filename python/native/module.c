@@ -75,13 +75,15 @@ static PyObject *infer(PyObject *module, PyObject *const *given, Py_ssize_t coun
 
 typedef toprope_status launcher(const toprope_operator *op, const toprope_arguments *arguments);
 
-static PyObject *launch(launcher *function, PyObject *const *given, Py_ssize_t count) {
+/* With no `function`, it calls the operator on `stream`. */
+static PyObject *launch(launcher *function, void *stream, PyObject *const *given, Py_ssize_t count) {
     tr_python_arguments arguments = {0};
     const toprope_operator *op = read_call(given, count, &arguments);
     PyObject *result = NULL;
     if (op && tr_python_hook_interrupt()) {
         PyThreadState *thread = PyEval_SaveThread();
-        toprope_status status = function(op, &arguments.call);
+        toprope_status status =
+            function ? function(op, &arguments.call) : toprope_call_on_stream(op, &arguments.call, stream);
         PyEval_RestoreThread(thread);
         result =
             status == TOPROPE_OK && !toprope_finding_count() ? Py_NewRef(Py_None) : PyLong_FromLong(status);
@@ -92,12 +94,18 @@ static PyObject *launch(launcher *function, PyObject *const *given, Py_ssize_t c
 
 static PyObject *call(PyObject *module, PyObject *const *given, Py_ssize_t count) {
     (void)module;
-    return launch(toprope_call, given, count);
+    return launch(toprope_call, NULL, given, count);
+}
+
+static PyObject *call_on_stream(PyObject *module, PyObject *const *given, Py_ssize_t count) {
+    (void)module;
+    void *stream = count ? PyLong_AsVoidPtr(given[0]) : NULL;
+    return PyErr_Occurred() ? NULL : launch(NULL, stream, given + 1, count - 1);
 }
 
 static PyObject *check_outputs(PyObject *module, PyObject *const *given, Py_ssize_t count) {
     (void)module;
-    return launch(toprope_check_outputs, given, count);
+    return launch(toprope_check_outputs, NULL, given, count);
 }
 
 /* All that inference sees of inputs whose values it does not read, as a key for a dictionary. */
@@ -143,6 +151,7 @@ static PyMethodDef functions[] = {
     {"load", load, METH_VARARGS, NULL},
     {"infer", (PyCFunction)(void (*)(void))infer, METH_FASTCALL, NULL},
     {"call", (PyCFunction)(void (*)(void))call, METH_FASTCALL, NULL},
+    {"call_on_stream", (PyCFunction)(void (*)(void))call_on_stream, METH_FASTCALL, NULL},
     {"check_outputs", (PyCFunction)(void (*)(void))check_outputs, METH_FASTCALL, NULL},
     {"outline", outline, METH_O, NULL},
     {"outcome", outcome, METH_NOARGS, NULL},

@@ -5,13 +5,14 @@ import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from . import _native
 from ._report import KernelWarning, input_error, last_error, last_report
-from ._tensors import TYPE_NAMES, Shape, allocator, describe, export, type_name
+from ._tensors import TYPE_NAMES, Shape, allocator, describe, export, torch_stream, type_name, wait_for_torch
 
 Settings = tuple[tuple[bytes, bytes | None], ...]
 _LISTS = (list, tuple)  # `list | tuple` makes a new object each time, which shows in a small call
@@ -70,6 +71,7 @@ class Operator:
         signature = json.loads(loaded[1])
         self.type: str = signature["type"]
         self.soc: str = signature["soc"]
+        self._on_gpu: bool = signature["device"] == "cuda"
         self.inputs = [Parameter(**each) for each in signature["inputs"]]
         self.outputs = [Parameter(**each) for each in signature["outputs"]]
         self.attributes = [Attribute(**each) for each in signature["attributes"]]
@@ -100,6 +102,9 @@ class Operator:
         if named or len(inputs) != len(self.inputs):
             inputs, attributes = self._bind(inputs, named)
         exported = [*map(export, inputs, self.written)]
+        call = _native.call
+        if self._on_gpu and (stream := torch_stream((*inputs, out))) is not None:
+            call = partial(_native.call_on_stream, stream)
         if out is not None:
             given = (
                 [export(out, True)]
@@ -109,7 +114,7 @@ class Operator:
             key = _native.outline(exported + given), attributes
             if key not in self._fitting:
                 self._check_and_remember(key, exported, given, attributes)
-            status = _native.call(self._handle, exported, given, attributes)
+            status = call(self._handle, exported, given, attributes)
             if len(given) > 1:
                 out = tuple(out)
         elif self._has_one_plain_output:
@@ -117,12 +122,10 @@ class Operator:
             shape, number = self._inferred.get(key) or self._infer_and_remember(key, exported, attributes)
             like = _first_tensor(inputs)
             out, made = allocator(like.__class__)(like, shape, number)
-            status = _native.call(self._handle, exported, [made], attributes)
+            status = call(self._handle, exported, [made], attributes)
         else:
             outputs = self._make_outputs(inputs, exported, attributes)
-            status = _native.call(
-                self._handle, exported, [export(each, True) for each in outputs], attributes
-            )
+            status = call(self._handle, exported, [export(each, True) for each in outputs], attributes)
             out = tuple(outputs) if len(outputs) > 1 else outputs[0] if outputs else None
         if status:
             raise last_error(status)
@@ -164,6 +167,8 @@ class Operator:
         return inputs, tuple((name.encode(), _attribute_text(name, value)) for name, value in attributes)
 
     def _infer(self, exported: list[Any], counts: list[int], attributes: Settings) -> list[tuple[Shape, int]]:
+        if self._on_gpu and self.reads_values:
+            wait_for_torch()
         described = _native.infer(self._handle, exported, counts, attributes)
         if isinstance(described, int):
             raise last_error(described)
@@ -183,6 +188,8 @@ class Operator:
     def _check_and_remember(
         self, key: object, exported: list[Any], given: list[Any], attributes: Settings
     ) -> None:
+        if self._on_gpu:
+            wait_for_torch()
         status = _native.check_outputs(self._handle, exported, given, attributes)
         if status:
             raise last_error(status)

@@ -73,8 +73,6 @@ def _torch_exporter() -> Callable[[Any, bool], Any]:
             if lazy or (tensor.requires_grad and torch.is_grad_enabled()):
                 raise input_error("the operator writes to a tensor that requires grad, or is a lazy view")
             torch.autograd.graph.increment_version(tensor)
-        if tensor.is_cuda:
-            torch.cuda.synchronize(tensor.device)  # the launch is on no stream of PyTorch's
         try:
             return to_dlpack(tensor.resolve_neg().resolve_conj() if lazy else tensor)
         except (RuntimeError, BufferError) as error:
@@ -122,6 +120,25 @@ def _exporter(kind: type) -> Callable[[Any, bool], Any]:
 def export(argument: Any, written: bool) -> Any:
     """One parameter's tensor, list of tensors or None, as `_native` takes it."""
     return _exporter(argument.__class__)(argument, written)
+
+
+def torch_stream(arguments: Any) -> int | None:
+    """PyTorch's current CUDA stream, if any of the arguments is a tensor of its own on the GPU."""
+    for argument in arguments:
+        if isinstance(argument, list | tuple):
+            if (stream := torch_stream(argument)) is not None:
+                return stream
+        elif getattr(argument, "is_cuda", False) and _is_torch(argument.__class__):
+            # The public current_stream() takes several microseconds.
+            return int(sys.modules["torch"]._C._cuda_getCurrentRawStream(argument.get_device()))
+    return None
+
+
+def wait_for_torch() -> None:
+    """Before the library reads, on no stream of PyTorch's, a tensor that may be on the GPU."""
+    torch = sys.modules.get("torch")
+    if torch and torch.cuda.is_initialized():
+        torch.cuda.current_stream().synchronize()
 
 
 @cache

@@ -2,6 +2,7 @@
 #include "api/operator.h"
 #include "api/outcome.h"
 #include "api/outputs.h"
+#include "cuda/cuda.h"
 #include "runtime/attribute.h"
 #include "runtime/host_call.h"
 
@@ -30,29 +31,13 @@ static tr_status fail_for_parameter(const converted *call, size_t index, tr_stat
                    def->type, tr_error_message());
 }
 
-/* The executor packs, casts, fills and reads tensors on the host, so one on the GPU must need none of that.
- */
-static tr_status check_gpu_tensor(const converted *call, size_t index, const tr_tensor *tensor) {
-    const tr_operator *op = call->loaded->op;
-    const tr_parameter_def *parameter = tr_parameter(op, index);
+static tr_status convert_tensor(const converted *call, const DLTensor *given, tr_tensor *tensor) {
+    TR_TRY(tr_dlpack_read(given, tensor));
+    if (given->device.device_type != kDLCUDA)
+        return TR_OK;
     if (call->loaded->settings.device != TR_DEVICE_CUDA)
         return tr_fail(TR_BAD_INPUT, "it is on the GPU, but the operator was loaded for the device cpu");
-    bool registered = false;
-    for (size_t i = 0; i < op->combination_count; i++)
-        registered |= parameter->dtypes[i] == (int32_t)tensor->dtype;
-    const char *lacking = !tr_tensor_is_packed(tensor) ? "is not contiguous"
-                          : !registered                ? "has a type that op_host does not register"
-                          : tr_parameter_is_read_on_host(op, index) ? "the tiling function reads"
-                          : parameter->initialised                  ? "has an InitValue"
-                                                                    : NULL;
-    return lacking ? tr_fail(TR_UNSUPPORTED, "Toprope does not support a tensor on the GPU that %s", lacking)
-                   : TR_OK;
-}
-
-static tr_status convert_tensor(const converted *call, size_t index, const DLTensor *given,
-                                tr_tensor *tensor) {
-    TR_TRY(tr_dlpack_read(given, tensor));
-    return given->device.device_type == kDLCUDA ? check_gpu_tensor(call, index, tensor) : TR_OK;
+    return tr_cuda_use();
 }
 
 static tr_status convert_tensors(converted *call, bool outputs_are_open) {
@@ -70,7 +55,7 @@ static tr_status convert_tensors(converted *call, bool outputs_are_open) {
             if (outputs_are_open && i >= call->def->input_count)
                 *next = (tr_tensor){.dtype = TR_DTYPE_NONE};
             else
-                status = convert_tensor(call, i, &argument->tensors[j], next);
+                status = convert_tensor(call, &argument->tensors[j], next);
             if (status != TR_OK)
                 return fail_for_parameter(call, i, status);
         }
@@ -129,13 +114,13 @@ static tr_status describe_outputs(const converted *call) {
     return TR_OK;
 }
 
-/* Host code takes the values that it reads to be contiguous. */
+/* Host code takes the values that it reads to be contiguous, and in its own memory. */
 static tr_status pack_read_inputs(converted *own) {
     for (size_t i = 0; i < own->def->input_count; i++)
         for (size_t j = 0; tr_parameter_is_read_on_host(own->loaded->op, i) && j < own->arguments[i].count;
              j++) {
             tr_tensor *tensor = &own->arguments[i].tensors[j];
-            if (tensor->data && !tr_tensor_is_packed(tensor))
+            if (tensor->data && (!tr_tensor_is_packed(tensor) || tr_cuda_owns(tensor->data)))
                 TR_TRY(tr_api_copy_input(tensor, &own->scratch));
         }
     return TR_OK;
@@ -155,7 +140,9 @@ static tr_status check_outputs(converted *own, const tr_call *call, const tr_run
 }
 
 static tr_status run(converted *own, const tr_call *call, const tr_run_options *options) {
-    TR_TRY(tr_api_separate_outputs(own->loaded->op, call, options->settings, &own->scratch));
+    if (options->settings->device == TR_DEVICE_CUDA)
+        TR_TRY(pack_read_inputs(own));
+    TR_TRY(tr_api_separate_outputs(own->loaded->op, call, &own->scratch));
     return tr_operator_call(own->loaded->op, call, options);
 }
 
@@ -179,6 +166,14 @@ toprope_status toprope_infer(const toprope_operator *op, const toprope_arguments
 
 toprope_status toprope_call(const toprope_operator *op, const toprope_arguments *arguments) {
     return invoke(op, arguments, run);
+}
+
+toprope_status toprope_call_on_stream(const toprope_operator *op, const toprope_arguments *arguments,
+                                      void *cuda_stream) {
+    tr_cuda_order before = tr_cuda_set_order((tr_cuda_order){cuda_stream, TR_CUDA_WAITS_IF_NEW});
+    toprope_status status = invoke(op, arguments, run);
+    tr_cuda_set_order(before);
+    return status;
 }
 
 toprope_status toprope_check_outputs(const toprope_operator *op, const toprope_arguments *arguments) {

@@ -58,10 +58,10 @@ static char *describe(const toprope_operator *loaded) {
                                         tr_attribute_kind_name(attribute->value.kind), "required",
                                         attribute->required && !attribute->has_default));
     }
-    json_t *signature =
-        json_pack("{si so ss so so so sb}", "format", 1, "type", tr_json_text(def->type), "soc",
-                  tr_operator_soc(loaded->op, &loaded->settings)->name, "inputs", inputs, "outputs", outputs,
-                  "attributes", attributes, "reads_values", reads_values);
+    json_t *signature = json_pack("{si so ss ss so so so sb}", "format", 1, "type", tr_json_text(def->type),
+                                  "soc", tr_operator_soc(loaded->op, &loaded->settings)->name, "device",
+                                  tr_device_name(loaded->settings.device), "inputs", inputs, "outputs",
+                                  outputs, "attributes", attributes, "reads_values", reads_values);
     char *text = json_dumps(signature, 0);
     json_decref(signature);
     return text;

@@ -1,6 +1,7 @@
 #include "api/outputs.h"
 
 #include "base/dtype.h"
+#include "cuda/cuda.h"
 #include "machine/global_memory.h"
 #include "runtime/host_call.h"
 
@@ -43,7 +44,7 @@ static bool coincide(const tr_tensor *a, const tr_tensor *b) {
            tr_tensor_bytes(a) == tr_tensor_bytes(b);
 }
 
-static tr_status separate(const tr_operator *op, const tr_call *call, const tr_tensor *output, bool can_copy,
+static tr_status separate(const tr_operator *op, const tr_call *call, const tr_tensor *output,
                           tr_api_scratch *scratch) {
     if (repeats_elements(output))
         return tr_fail(TR_BAD_INPUT, "it is a broadcast view, whose elements share memory");
@@ -53,7 +54,7 @@ static tr_status separate(const tr_operator *op, const tr_call *call, const tr_t
             bool is_input = i < op->def.input_count;
             if (other == output || !overlap(other, output) || (is_input && coincide(other, output)))
                 continue;
-            if (!is_input || !can_copy)
+            if (!is_input)
                 return tr_fail(TR_BAD_INPUT, "it shares memory with %s", tr_parameter(op, i)->name);
             TR_TRY(tr_api_copy_input(other, scratch));
         }
@@ -61,12 +62,10 @@ static tr_status separate(const tr_operator *op, const tr_call *call, const tr_t
     return TR_OK;
 }
 
-tr_status tr_api_separate_outputs(const tr_operator *op, const tr_call *call, const tr_settings *settings,
-                                  tr_api_scratch *scratch) {
+tr_status tr_api_separate_outputs(const tr_operator *op, const tr_call *call, tr_api_scratch *scratch) {
     for (size_t i = 0; i < op->def.output_count; i++)
         for (size_t j = 0; j < call->outputs[i].count; j++) {
-            tr_status status =
-                separate(op, call, &call->outputs[i].tensors[j], settings->device == TR_DEVICE_CPU, scratch);
+            tr_status status = separate(op, call, &call->outputs[i].tensors[j], scratch);
             if (status != TR_OK)
                 return tr_fail(status, "output %s of %s: %s", op->def.outputs[i].name, op->def.type,
                                tr_error_message());
@@ -139,19 +138,34 @@ static tr_status refuse_shape(const tr_operator *op, size_t output, const tr_sha
                    op->def.type, shapes);
 }
 
+/* Trials run on the CPU. */
+static tr_status bring_inputs_to_host(const tr_operator *op, const tr_call *call, tr_api_scratch *scratch) {
+    for (size_t i = 0; i < op->def.input_count; i++)
+        for (size_t j = 0; j < call->inputs[i].count; j++)
+            if (tr_cuda_owns(call->inputs[i].tensors[j].data))
+                TR_TRY(tr_api_copy_input(&call->inputs[i].tensors[j], scratch));
+    return TR_OK;
+}
+
 /* aclnn never runs shape inference, so many working operators have left it a stub, and their callers' shapes
  * are the right ones. The kernel therefore decides which of the two it was written for. */
 static bool prefers_inferred(const tr_operator *op, const tr_call *given, const tr_call *inferred,
                              const tr_run_options *options, bool given_is_empty) {
-    fit own = given_is_empty ? DOES_NOT_FIT : try_outputs(op, *given, *options);
-    return own != FITS && own != NEVER_ENDS && try_outputs(op, *inferred, *options) < own;
+    tr_api_scratch scratch = {0};
+    bool prefers = false;
+    if (bring_inputs_to_host(op, given, &scratch) == TR_OK) {
+        fit own = given_is_empty ? DOES_NOT_FIT : try_outputs(op, *given, *options);
+        prefers = own != FITS && own != NEVER_ENDS && try_outputs(op, *inferred, *options) < own;
+    }
+    tr_api_scratch_free(&scratch);
+    return prefers;
 }
 
 tr_status tr_api_check_output_sizes(const tr_operator *op, const tr_call *call,
                                     const tr_run_options *options) {
     TR_TRY(tr_call_validate(op, call, tr_parameter_count(op)));
-    /* A trial would change an in-place input, and cannot read one on the GPU. */
-    bool can_try = options->settings->device == TR_DEVICE_CPU;
+    /* A trial would change an in-place input. */
+    bool can_try = true;
     for (size_t i = 0; i < op->def.output_count; i++)
         can_try &= tr_operator_in_place_input(op, i) < 0;
     TR_AUTO_FREE tr_argument *outputs = describe_again(op, call);

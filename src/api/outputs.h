@@ -12,8 +12,7 @@ void tr_api_scratch_free(tr_api_scratch *scratch);
 
 /* Refuses an output whose elements, or which and another output, share memory. An input that lies partly
  * under an output is copied. One that is the output stays, as it would on the chip. */
-tr_status tr_api_separate_outputs(const tr_operator *op, const tr_call *call, const tr_settings *settings,
-                                  tr_api_scratch *scratch);
+tr_status tr_api_separate_outputs(const tr_operator *op, const tr_call *call, tr_api_scratch *scratch);
 
 /* See toprope_check_outputs. */
 tr_status tr_api_check_output_sizes(const tr_operator *op, const tr_call *call,

@@ -15,10 +15,11 @@ typedef struct tr_option {
 /* Groups of options that commands share. They are applied to the invocation's settings. Every command takes
  * --help and --report. */
 typedef enum tr_shared_options {
-    TR_OPTIONS_SOC = 1 << 0,     /* --soc */
-    TR_OPTIONS_RUN = 1 << 1,     /* --device, --threads, --numerics, --timeout */
-    TR_OPTIONS_CHECK = 1 << 2,   /* --check, --no-check, --no-auto-sync, --suppress */
-    TR_OPTIONS_PROFILE = 1 << 3, /* --profile, --trace */
+    TR_OPTIONS_SOC = 1 << 0,                     /* --soc */
+    TR_OPTIONS_DEVICE = 1 << 5,                  /* --device */
+    TR_OPTIONS_RUN = 1 << 1 | TR_OPTIONS_DEVICE, /* that, --threads, --numerics, --timeout */
+    TR_OPTIONS_CHECK = 1 << 2,                   /* --check, --no-check, --no-auto-sync, --suppress */
+    TR_OPTIONS_PROFILE = 1 << 3,                 /* --profile, --trace */
     TR_OPTIONS_ALL = TR_OPTIONS_SOC | TR_OPTIONS_RUN | TR_OPTIONS_CHECK | TR_OPTIONS_PROFILE,
     /* Not settings, but for tr_option_override_spec: --op, --formula, --shape, --dtype, --attr and the like.
      */

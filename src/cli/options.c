@@ -24,7 +24,7 @@ static const struct {
     {TR_OPTIONS_SPEC, {"atol", "NUMBER", "the absolute tolerance", 0}},
     {TR_OPTIONS_SPEC, {"rtol", "NUMBER", "the relative tolerance", 0}},
     {TR_OPTIONS_SOC, {"soc", "NAME", "the chip or family to simulate, such as Ascend910B1 or ascend310p", 0}},
-    {TR_OPTIONS_RUN, {"device", "cpu|cuda", "where kernels run (default: cpu)", 0}},
+    {TR_OPTIONS_DEVICE, {"device", "cpu|cuda", "where kernels run (default: cpu)", 0}},
     {TR_OPTIONS_RUN, {"threads", "N", "worker threads (default: all CPUs)", 0}},
     {TR_OPTIONS_RUN,
      {"numerics", "device|exact", "whether Reciprocal and Rsqrt are the chip's estimates (default) or exact",
@@ -45,7 +45,7 @@ tr_option_list tr_command_options(const tr_command *command) {
     for (const tr_option *option = command->options; option && option->name; option++)
         *TR_APPEND(&list) = option;
     for (size_t i = 0; i < TR_LENGTH(shared_options); i++)
-        if (!shared_options[i].group || shared_options[i].group & command->shared)
+        if ((shared_options[i].group & command->shared) == shared_options[i].group)
             *TR_APPEND(&list) = &shared_options[i].option;
     *TR_APPEND(&list) = &help_option;
     return list;

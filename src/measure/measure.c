@@ -1,6 +1,8 @@
 #include "measure/measure.h"
 
 #include "base/clock.h"
+#include "cuda/cuda.h"
+#include "runtime/host_call.h"
 #include "simd/simd.h"
 
 #include <string.h>
@@ -45,9 +47,8 @@ static tr_status time_call(const tr_operator *op, const tr_call *call, const tr_
     return status;
 }
 
-static tr_status time_case(void *context, const tr_operator *op, const tr_call *call,
-                           const tr_run_options *run, json_t **details) {
-    const tr_measure_options *options = context;
+static tr_status time_calls(const tr_measure_options *options, const tr_operator *op, const tr_call *call,
+                            const tr_run_options *run, const char *processor, json_t **details) {
     TR_AUTO_FREE double *seconds = tr_alloc(MOST_CALLS, sizeof *seconds);
     size_t calls = 0;
     double end = tr_clock_seconds() + options->seconds;
@@ -62,8 +63,51 @@ static tr_status time_case(void *context, const tr_operator *op, const tr_call *
                      json_pack("{sI sf sf sf sI sI ss}", "calls", (json_int_t)calls, "median_us",
                                median * 1e6, "fastest_us", seconds[0] * 1e6, "slowest_us",
                                seconds[calls - 1] * 1e6, "elements", TR_MAX(in.elements, out.elements),
-                               "bytes", in.bytes + out.bytes, "simd", tr_simd_current()));
+                               "bytes", in.bytes + out.bytes, "simd", processor));
     return TR_OK;
+}
+
+typedef struct moved_tensor {
+    tr_tensor *tensor;
+    void *on_host;
+} moved_tensor;
+
+typedef TR_LIST(moved_tensor) moved_tensors;
+
+/* So that the times hold no copies. What the tiling function reads stays on the host. */
+static tr_status move_to_gpu(const tr_operator *op, const tr_call *call, moved_tensors *moved) {
+    for (size_t i = 0; i < tr_parameter_count(op); i++) {
+        const tr_argument *argument = tr_call_argument(op, call, i);
+        for (size_t j = 0; !tr_parameter_is_read_on_host(op, i) && j < argument->count; j++) {
+            tr_tensor *tensor = &argument->tensors[j], on_host = *tensor;
+            if (!tr_tensor_bytes(tensor) || !tr_tensor_is_packed(tensor))
+                continue;
+            void *on_gpu;
+            TR_TRY(tr_cuda_alloc(tr_tensor_bytes(tensor), false, &on_gpu));
+            tensor->data = on_gpu;
+            *TR_APPEND(moved) = (moved_tensor){tensor, on_host.data};
+            TR_TRY(tr_tensor_copy(tensor, &on_host));
+        }
+    }
+    return TR_OK;
+}
+
+static tr_status time_case(void *options, const tr_operator *op, const tr_call *call,
+                           const tr_run_options *run, json_t **details) {
+    if (run->settings->device == TR_DEVICE_CPU)
+        return time_calls(options, op, call, run, tr_simd_current(), details);
+    const tr_gpu *gpu;
+    TR_TRY(tr_cuda_find(&gpu));
+    moved_tensors moved = {0};
+    tr_status status = move_to_gpu(op, call, &moved);
+    if (status == TR_OK)
+        status = time_calls(options, op, call, run, gpu->name, details);
+    for (size_t i = 0; i < moved.count; i++) {
+        tr_cuda_free(moved.items[i].tensor->data);
+        moved.items[i].tensor->data = moved.items[i].on_host;
+    }
+    free(moved.items);
+    return status;
 }
 
 tr_status tr_measure_project(const char *folder, const tr_spec *spec, const tr_measure_options *options,

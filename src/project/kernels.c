@@ -7,6 +7,7 @@
 #include "project/cuda_build.h"
 #include "project/kernel_glue.h"
 #include "project/sources.h"
+#include "runtime/host_call.h"
 #include "runtime/template_key.h"
 #include "toprope/kernel_traits.h"
 
@@ -149,7 +150,7 @@ static tr_status compile(const tr_kernels *kernels, const tr_operator *op, const
                                   .names_folder = variant->debug};
     status = compile_leniently(&compilation, &flags, path);
     if (status == TR_OK && gpu_function)
-        status = tr_cuda_build_and_load(&compilation, gpu_function);
+        status = tr_cuda_build_and_load(&compilation, unit, tr_parameter_count(op) + 2, gpu_function);
     tr_strings_free(&flags);
     return status;
 }

@@ -132,3 +132,16 @@ char *tr_launch_syntax_rewrite(const char *source) {
     tr_text_add(&text, "%s", from);
     return tr_text_take(&text);
 }
+
+void tr_launch_syntax_blank(char *source) {
+    tr_cpp_tokens tokens = tr_cpp_tokenise(source);
+    for (size_t i = 1; i < tokens.count; i++) {
+        launch_site site = {.opening = i};
+        if (!three_of(&tokens, i, "<") || (site.closing = find_closing(&tokens, i)) == SIZE_MAX ||
+            !find_callee(&tokens, &site))
+            continue;
+        for (; i < site.closing + 3; i++)
+            memset(source + (tokens.items[i].start - source), ' ', tokens.items[i].length);
+    }
+    free(tokens.items);
+}

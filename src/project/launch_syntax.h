@@ -10,4 +10,7 @@ TR_BEGIN_C
  * which is NULL if there is no launch. A malformed launch stays as it is, for the compiler to report. */
 char *tr_launch_syntax_rewrite(const char *source);
 
+/* Makes each launch a plain call, by blanking out its chevrons and what they hold. */
+void tr_launch_syntax_blank(char *source);
+
 TR_END_C

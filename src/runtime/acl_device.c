@@ -2,6 +2,7 @@
 #include "runtime/acl_error.h"
 
 #include "base/log.h"
+#include "runtime/process_report.h"
 #include "runtime/stream.h"
 
 #include <stdatomic.h>
@@ -15,6 +16,8 @@ aclError aclInit(const char *configPath) {
     (void)configPath;
     const tr_settings *settings;
     tr_status status = tr_settings_of_process(&settings);
+    if (status == TR_OK && (status = tr_settings_suit_device(settings)) != TR_OK)
+        tr_process_report_conclude(status);
     if (status == TR_OK && atomic_exchange(&initialised, true))
         return tr_api_fail(ACL_ERROR_REPEAT_INITIALIZE, "aclInit was called before");
     return tr_acl_result(status, ACL_ERROR_INVALID_PARAM);

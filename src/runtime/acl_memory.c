@@ -1,7 +1,9 @@
-/* acl's memory. As on a card, a plain copy does not wait for streams: the program must. */
+/* acl's memory. As on a card, a plain copy on the CPU does not wait for streams: the program must. */
 #include "runtime/acl_error.h"
 
 #include "base/install.h"
+#include "cuda/cuda.h"
+#include "runtime/device_memory.h"
 #include "runtime/stream.h"
 
 #include <inttypes.h>
@@ -11,7 +13,7 @@ aclError aclrtMalloc(void **devPtr, size_t size, aclrtMemMallocPolicy policy) {
     (void)policy; /* it chooses a page size */
     TR_ACL_REQUIRE(devPtr);
     TR_ACL_REQUIRE(size > 0);
-    return tr_acl_result(tr_global_alloc(size, devPtr), ACL_ERROR_RT_MEMORY_ALLOCATION);
+    return tr_acl_result(tr_device_alloc(size, false, devPtr), ACL_ERROR_RT_MEMORY_ALLOCATION);
 }
 
 aclError aclrtMallocAlign32(void **devPtr, size_t size, aclrtMemMallocPolicy policy) {
@@ -26,12 +28,14 @@ aclError aclrtMallocCached(void **devPtr, size_t size, aclrtMemMallocPolicy poli
 aclError aclrtFree(void *devPtr) {
     TR_ACL_REQUIRE(devPtr);
     tr_streams_wait(false);
-    return tr_acl_result(tr_global_free(devPtr), ACL_ERROR_RT_PARAM_INVALID);
+    return tr_acl_result(tr_device_free(devPtr), ACL_ERROR_RT_PARAM_INVALID);
 }
 
 /* Page-locked memory, which a card's kernels can reach too. */
 aclError aclrtMallocHost(void **hostPtr, size_t size) {
-    return aclrtMalloc(hostPtr, size, ACL_MEM_MALLOC_NORMAL_ONLY);
+    TR_ACL_REQUIRE(hostPtr);
+    TR_ACL_REQUIRE(size > 0);
+    return tr_acl_result(tr_device_alloc(size, true, hostPtr), ACL_ERROR_RT_MEMORY_ALLOCATION);
 }
 
 aclError aclrtFreeHost(void *hostPtr) {
@@ -41,6 +45,8 @@ aclError aclrtFreeHost(void *hostPtr) {
 aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *freeBytes, size_t *totalBytes) {
     (void)attr;
     TR_ACL_REQUIRE(freeBytes && totalBytes);
+    if (tr_process_uses_gpu())
+        return tr_acl_result(tr_cuda_memory_bytes(freeBytes, totalBytes), ACL_ERROR_INTERNAL_ERROR);
     size_t count;
     TR_AUTO_FREE tr_region *allocations = tr_global_list(&count);
     *totalBytes = *freeBytes = tr_host_free_memory();
@@ -53,7 +59,7 @@ static tr_status check_side(const char *side, const uint8_t *address, size_t cou
     tr_region allocation;
     if (!address)
         return tr_fail(TR_BAD_INPUT, "the %s is null", side);
-    if (!tr_global_find(address, &allocation))
+    if (!tr_device_find(address, &allocation))
         return on_device ? tr_fail(TR_BAD_INPUT, "the %s, %p, is not in memory from aclrtMalloc", side,
                                    (const void *)address)
                          : TR_OK;
@@ -83,7 +89,7 @@ static tr_status check_copy(const transfer *copy, size_t limit, aclrtMemcpyKind 
     tr_region allocation;
     bool involves_device = kind != ACL_MEMCPY_HOST_TO_HOST && kind != ACL_MEMCPY_DEFAULT;
     bool needs_device =
-        involves_device && !tr_global_find(copy->from, &allocation) && !tr_global_find(copy->to, &allocation);
+        involves_device && !tr_device_find(copy->from, &allocation) && !tr_device_find(copy->to, &allocation);
     TR_TRY(check_count(copy->count, limit));
     if (copy->count == 0)
         return TR_OK;
@@ -97,25 +103,33 @@ static tr_status check_fill(const transfer *fill, size_t limit) {
     return check_side("destination", fill->to, fill->count, false);
 }
 
-static void perform(const transfer *work) {
+/* On the GPU, this only queues it. */
+static tr_status perform(const transfer *work) {
+    if (tr_process_uses_gpu() && (work->from || tr_cuda_owns(work->to)))
+        return work->from ? tr_cuda_copy(work->to, work->from, work->count)
+                          : tr_cuda_fill(work->to, (uint8_t)work->value, work->count);
     if (work->count && work->from)
         memmove(work->to, work->from, work->count);
     else if (work->count)
         memset(work->to, work->value, work->count);
+    return TR_OK;
 }
 
 static tr_status perform_queued(void *context, bool cancelled) {
-    if (!cancelled)
-        perform(context);
-    free(context);
-    return TR_OK;
+    TR_AUTO_FREE transfer *work = context;
+    return cancelled ? TR_OK : perform(work);
 }
 
 static aclError perform_if(tr_status valid, const transfer *work, const char *function) {
     if (valid != TR_OK)
         return tr_api_fail(ACL_ERROR_INVALID_PARAM, "%s: %s", function, tr_error_message());
-    perform(work);
-    return ACL_SUCCESS;
+    /* On the GPU it comes after all that is queued, so a kernel that never ends must be noticed first. */
+    tr_status status = tr_process_uses_gpu() ? tr_streams_wait(false) : TR_OK;
+    if (status == TR_OK)
+        status = perform(work);
+    if (status == TR_OK && tr_process_uses_gpu())
+        status = tr_cuda_drain();
+    return tr_acl_result(status, ACL_ERROR_INTERNAL_ERROR);
 }
 
 static aclError enqueue_if(tr_status valid, const transfer *work, aclrtStream stream, const char *function) {
@@ -138,7 +152,7 @@ aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t cou
     aclError error = enqueue_if(check_copy(&copy, destMax, kind), &copy, stream, __func__);
     /* Memory that is not page-locked is done with when the call returns, as on a card. */
     if (error == ACL_SUCCESS && count &&
-        !(tr_global_find(dst, &allocation) && tr_global_find(src, &allocation)))
+        !(tr_device_find(dst, &allocation) && tr_device_find(src, &allocation)))
         tr_stream_drain(stream);
     return error;
 }

@@ -2,6 +2,7 @@
 #include "runtime/acl_error.h"
 
 #include "base/clock.h"
+#include "cuda/cuda.h"
 #include "runtime/stream.h"
 
 #include <pthread.h>
@@ -60,6 +61,8 @@ typedef struct host_call {
 
 static tr_status call_host(void *context, bool cancelled) {
     TR_AUTO_FREE host_call *call = context;
+    if (!cancelled && tr_process_uses_gpu())
+        return tr_cuda_call_host(call->function, call->argument);
     if (!cancelled)
         call->function(call->argument);
     return TR_OK;
@@ -75,8 +78,19 @@ aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void *args) {
     return tr_acl_result(status, ACL_ERROR_INVALID_PARAM);
 }
 
-/* One aclrtRecordEvent: a point in a stream. Whoever waits for an event waits for its latest mark of the
- * time. */
+/* On the GPU, an event is CUDA's own. */
+
+static tr_status record_on_gpu(void *event, bool cancelled) {
+    (void)cancelled;
+    return tr_cuda_event_record(event);
+}
+
+static tr_status await_on_gpu(void *event, bool cancelled) {
+    return cancelled ? TR_OK : tr_cuda_event_await(event);
+}
+
+/* One aclrtRecordEvent on the CPU: a point in a stream. Whoever waits for an event waits for its latest mark
+ * of the time. */
 typedef struct mark {
     bool reached;
     double seconds;
@@ -148,6 +162,8 @@ static mark look(const event_state *event) {
 
 aclError aclrtCreateEvent(aclrtEvent *event) {
     TR_ACL_REQUIRE(event);
+    if (tr_process_uses_gpu())
+        return tr_acl_result(tr_cuda_event_create(event), ACL_ERROR_INTERNAL_ERROR);
     *event = tr_alloc(1, sizeof(event_state));
     return ACL_SUCCESS;
 }
@@ -163,6 +179,8 @@ aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t flag) {
 
 aclError aclrtDestroyEvent(aclrtEvent event) {
     TR_ACL_REQUIRE(event);
+    if (tr_process_uses_gpu())
+        return tr_acl_result(tr_cuda_event_destroy(event), ACL_ERROR_INVALID_PARAM);
     replace_latest(event, NULL);
     free(event);
     return ACL_SUCCESS;
@@ -170,6 +188,8 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
     TR_ACL_REQUIRE(event);
+    if (tr_process_uses_gpu())
+        return tr_acl_result(tr_stream_enqueue(stream, record_on_gpu, event), ACL_ERROR_INVALID_PARAM);
     mark *point = tr_alloc(1, sizeof *point);
     point->holders = 2; /* the event and the stream */
     tr_status status = tr_stream_enqueue(stream, reach, point);
@@ -184,24 +204,30 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
     (void)stream;
     TR_ACL_REQUIRE(event);
-    replace_latest(event, NULL);
+    if (!tr_process_uses_gpu())
+        replace_latest(event, NULL);
     return ACL_SUCCESS;
 }
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus *status) {
     TR_ACL_REQUIRE(event && status);
-    *status = look(event).reached ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
+    bool done = tr_process_uses_gpu() ? tr_cuda_event_is_reached(event) : look(event).reached;
+    *status = done ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
     return ACL_SUCCESS;
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
     TR_ACL_REQUIRE(event);
+    if (tr_process_uses_gpu())
+        return tr_acl_result(tr_cuda_event_wait(event), ACL_ERROR_RT_AICORE_EXCEPTION);
     await(hold_latest(event), false);
     return ACL_SUCCESS;
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
     TR_ACL_REQUIRE(event);
+    if (tr_process_uses_gpu())
+        return tr_acl_result(tr_stream_enqueue(stream, await_on_gpu, event), ACL_ERROR_INVALID_PARAM);
     mark *point = hold_latest(event);
     tr_status status = tr_stream_enqueue(stream, await, point);
     if (status != TR_OK)
@@ -211,6 +237,9 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
 
 aclError aclrtEventElapsedTime(float *ms, aclrtEvent startEvent, aclrtEvent endEvent) {
     TR_ACL_REQUIRE(ms && startEvent && endEvent);
+    if (tr_process_uses_gpu())
+        return tr_acl_result(tr_cuda_event_milliseconds(startEvent, endEvent, ms),
+                             ACL_ERROR_RT_PARAM_INVALID);
     mark start = look(startEvent), end = look(endEvent);
     if (start.seconds == 0 || end.seconds == 0)
         return tr_api_fail(ACL_ERROR_RT_PARAM_INVALID,

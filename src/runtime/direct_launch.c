@@ -1,7 +1,8 @@
 #include "toprope/launch.h"
 
 #include "base/log.h"
-#include "machine/global_memory.h"
+#include "runtime/device_memory.h"
+#include "runtime/gpu_entry.h"
 #include "runtime/launch.h"
 #include "runtime/process_report.h"
 #include "runtime/stream.h"
@@ -32,7 +33,9 @@ static pending_launch *prepare(const tr_direct_launch *direct) {
 
 static tr_status run_pending(void *context, bool cancelled) {
     pending_launch *pending = context;
-    tr_status status = cancelled ? TR_OK : tr_runtime_launch(&pending->launch, NULL);
+    tr_status status = cancelled               ? TR_OK
+                       : tr_process_uses_gpu() ? tr_gpu_entry_launch(&pending->launch)
+                                               : tr_runtime_launch(&pending->launch, NULL);
     /* A fault has been told as a finding. Nothing else would tell the other failures. */
     if (status != TR_OK && status != TR_FAILED)
         tr_process_report_failure(status);
@@ -67,13 +70,13 @@ void tr_direct_set_tiling_key(uint64_t key) {
 
 void *tr_direct_alloc(uint64_t bytes) {
     void *address = NULL;
-    if (tr_global_alloc(bytes, &address) != TR_OK)
+    if (tr_device_alloc(bytes, true, &address) != TR_OK)
         tr_log("GmAlloc: %s", tr_error_message());
     return address;
 }
 
 void tr_direct_free(void *address) {
-    if (address && tr_global_free(address) != TR_OK)
+    if (address && tr_device_free(address) != TR_OK)
         tr_log("GmFree: %s", tr_error_message());
 }
 

@@ -16,7 +16,7 @@ tr_status tr_run_options_resolve(const tr_run_options *options, tr_run_options *
         TR_TRY(tr_settings_of_process(&resolved->settings));
     if (resolved->settings->gpu_profile && !resolved->offered_cores) {
         const tr_gpu *gpu;
-        TR_TRY(tr_cuda_open(&gpu));
+        TR_TRY(tr_cuda_find(&gpu));
         resolved->offered_cores = gpu->profile_cores;
         resolved->offered_ub_bytes = gpu->profile_ub_bytes;
     }
@@ -29,13 +29,11 @@ static tr_status run_on_device(const tr_run_options *options, const tr_launch *l
     const tr_settings *settings = options->settings;
     if (settings->device == TR_DEVICE_CPU)
         return tr_machine_launch(launch, findings);
-    if (settings->check || settings->profile || settings->trace)
-        return tr_fail(TR_UNSUPPORTED,
-                       "checks and profiles run on the CPU only: drop them, or --device cuda");
-    return tr_cuda_launch_kernel(launch, (uint32_t)options->offered_ub_bytes, findings);
+    TR_TRY(tr_settings_suit_device(settings));
+    return tr_cuda_launch_kernel(launch, settings->gpu_profile, findings);
 }
 
-static double time_limit(const tr_settings *settings) {
+double tr_runtime_time_limit(const tr_settings *settings) {
     if (settings->deadline <= 0)
         return settings->timeout_seconds;
     double left = TR_MAX(settings->deadline - tr_clock_seconds(), 1e-3);
@@ -88,7 +86,7 @@ tr_status tr_runtime_launch(const tr_launch *described, const tr_run_options *op
         launch.soc = tr_settings_soc(resolved.settings);
     launch.numerics = resolved.settings->numerics;
     launch.threads = resolved.settings->threads;
-    launch.timeout_seconds = time_limit(resolved.settings);
+    launch.timeout_seconds = tr_runtime_time_limit(resolved.settings);
     if (resolved.settings->log_launches)
         log_launch(&launch);
 

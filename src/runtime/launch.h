@@ -28,6 +28,9 @@ tr_status tr_run_options_resolve(const tr_run_options *options, tr_run_options *
  * returned: there may still be error findings. `options` may be NULL. */
 tr_status tr_runtime_launch(const tr_launch *described, const tr_run_options *options);
 
+/* Seconds that a launch may take from now; 0 for no limit. */
+double tr_runtime_time_limit(const tr_settings *settings);
+
 /* Reports a finding that arose outside a launch, unless it is suppressed, and takes it over. */
 void tr_runtime_add_finding(tr_finding *finding, const tr_run_options *resolved);
 

@@ -1,5 +1,6 @@
 #include "runtime/plan_step.h"
 
+#include "runtime/device_memory.h"
 #include "runtime/host_call.h"
 
 #include <string.h>
@@ -39,7 +40,7 @@ static tr_region_role role_of(const tr_launch_step *step, size_t parameter, cons
  */
 static uint64_t allocated_part(const tr_tensor *tensor, const uint8_t *start, uint64_t bytes) {
     tr_region allocation;
-    if (tensor->borrowed || !tr_global_find(start, &allocation))
+    if (tensor->borrowed || !tr_device_find(start, &allocation))
         return bytes;
     const uint8_t *end = allocation.address + allocation.bytes;
     return start < end ? TR_MIN(bytes, (uint64_t)(end - start)) : 0;

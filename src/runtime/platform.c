@@ -1,6 +1,7 @@
 #include "runtime/platform.h"
 
 #include "base/log.h"
+#include "cuda/cuda.h"
 #include "runtime/op_api.h"
 
 #include <pthread.h>
@@ -41,7 +42,7 @@ tr_platform tr_platform_of(const tr_soc *soc, uint32_t cores, uint64_t ub_bytes)
     }
     for (int memory = 0; memory < TR_LOCAL_MEMORY_COUNT; memory++)
         platform.memory_bytes[memory] = architecture->memory_bytes[memory];
-    if (cores && cores < soc->vector_cores) {
+    if (cores) {
         platform.vector_cores = cores;
         platform.cube_cores = tr_ceil_div(cores * soc->cube_cores, soc->vector_cores);
     }
@@ -67,6 +68,14 @@ static void describe_chips(void) {
         whole_chips[i] = tr_platform_of(&socs[i], 0, 0);
 }
 
+static tr_platform gpu_profile;
+
+static void describe_gpu(void) {
+    const tr_gpu *gpu;
+    tr_cuda_find(&gpu); /* with none, its figures are 0, which leaves the chip's; a launch then says so */
+    gpu_profile = tr_platform_of(tr_soc_default(), gpu->profile_cores, gpu->profile_ub_bytes);
+}
+
 const tr_platform *tr_host_platform(void) {
     if (shown)
         return shown;
@@ -74,6 +83,11 @@ const tr_platform *tr_host_platform(void) {
     const tr_settings *settings;
     size_t count;
     tr_settings_of_process(&settings);
+    if ((caller ? caller->options->settings : settings)->gpu_profile) {
+        static pthread_once_t gpu_described = PTHREAD_ONCE_INIT;
+        pthread_once(&gpu_described, describe_gpu);
+        return &gpu_profile;
+    }
     pthread_once(&described, describe_chips);
     const tr_soc *soc =
         caller ? tr_operator_soc(caller->op, caller->options->settings) : tr_settings_soc(settings);

@@ -1,6 +1,7 @@
 #include "runtime/settings.h"
 
 #include "check/suppress.h"
+#include "cuda/cuda.h"
 
 #include <errno.h>
 #include <math.h>
@@ -14,6 +15,11 @@ enum {
 };
 
 static const char *const device_names[] = {[TR_DEVICE_CPU] = "cpu", [TR_DEVICE_CUDA] = "cuda"};
+
+const char *tr_device_name(tr_device device) {
+    return device_names[device];
+}
+
 static const char *const numerics_names[] = {[TR_NUMERICS_DEVICE] = "device", [TR_NUMERICS_EXACT] = "exact"};
 
 static tr_status parse_choice(const char *what, const char *value, const char *const *names, size_t count,
@@ -63,6 +69,7 @@ static tr_status set_device(tr_settings *settings, const char *value) {
     unsigned choice;
     TR_TRY(parse_choice("device", value, device_names, TR_LENGTH(device_names), &choice));
     settings->device = choice;
+    settings->device_chosen = true;
     return TR_OK;
 }
 
@@ -203,9 +210,9 @@ static void export_suppressions(const tr_settings *settings, tr_strings *variabl
 void tr_settings_to_environment(const tr_settings *settings, tr_strings *variables) {
     if (settings->soc)
         tr_strings_add(variables, "TOPROPE_SOC=%s", settings->gpu_profile ? "gpu" : settings->soc->name);
-    /* These two may have been set back to their defaults over an inherited variable. */
-    if (settings->device != TR_DEVICE_CPU || getenv("TOPROPE_DEVICE"))
+    if (settings->device != TR_DEVICE_CPU || settings->device_chosen)
         tr_strings_add(variables, "TOPROPE_DEVICE=%s", device_names[settings->device]);
+    /* It may have been set back to its default over an inherited variable. */
     if (settings->numerics != TR_NUMERICS_DEVICE || getenv("TOPROPE_NUMERICS"))
         tr_strings_add(variables, "TOPROPE_NUMERICS=%s", numerics_names[settings->numerics]);
     if (settings->threads)
@@ -250,6 +257,29 @@ static const tr_soc *_Atomic preferred_soc;
 
 void tr_settings_prefer_soc(const tr_soc *soc) {
     preferred_soc = soc;
+}
+
+void tr_settings_prefer_gpu(bool gpu_profile) {
+    pthread_once(&process.once, read_process_settings);
+    if (!process.settings.device_chosen)
+        process.settings.device = TR_DEVICE_CUDA;
+    if (!process.settings.soc && process.settings.device == TR_DEVICE_CUDA)
+        process.settings.gpu_profile |= gpu_profile;
+}
+
+tr_status tr_settings_suit_device(const tr_settings *settings) {
+    const tr_gpu *gpu;
+    if (settings->device == TR_DEVICE_CPU)
+        return TR_OK;
+    if (settings->check || settings->profile || settings->trace)
+        return tr_fail(TR_UNSUPPORTED,
+                       "checks and profiles run on the CPU only: drop them, or use --device cpu");
+    return tr_cuda_find(&gpu);
+}
+
+bool tr_process_uses_gpu(void) {
+    pthread_once(&process.once, read_process_settings);
+    return process.settings.device == TR_DEVICE_CUDA;
 }
 
 const tr_soc *tr_settings_soc(const tr_settings *settings) {

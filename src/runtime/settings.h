@@ -11,11 +11,14 @@ typedef enum tr_device {
     TR_DEVICE_CUDA
 } tr_device;
 
+const char *tr_device_name(tr_device device);
+
 /* Zeroed is the defaults. Owns its strings. */
 typedef struct tr_settings {
     const tr_soc *soc; /* NULL unless one was chosen */
     bool gpu_profile;  /* --soc gpu: the default chip, with the GPU's cores and shared memory */
     tr_device device;
+    bool device_chosen;
     unsigned threads;  /* 0 for all CPUs */
     bool check;        /* a command whose default is on sets it unless check_chosen */
     bool check_chosen; /* by --check or --no-check */
@@ -47,6 +50,13 @@ tr_status tr_settings_of_process(const tr_settings **settings);
 
 /* Makes `soc` the default chip of this process: the one that a program was built for. */
 void tr_settings_prefer_soc(const tr_soc *soc);
+/* Likewise the GPU, and with `gpu_profile` its profile. It must come before the first launch or allocation.
+ */
+void tr_settings_prefer_gpu(bool gpu_profile);
+/* Fails if they ask for a GPU that is not there, or for what only the CPU does. */
+tr_status tr_settings_suit_device(const tr_settings *settings);
+/* Whether this process's acl memory and streams are the GPU's. */
+bool tr_process_uses_gpu(void);
 /* The chosen chip, or else the default one. */
 const tr_soc *tr_settings_soc(const tr_settings *settings);
 

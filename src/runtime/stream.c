@@ -1,6 +1,8 @@
 #include "runtime/stream.h"
 
 #include "base/text.h"
+#include "runtime/gpu_stream.h"
+#include "runtime/settings.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -109,6 +111,8 @@ static tr_status look_up(tr_stream **stream) {
 }
 
 tr_status tr_stream_create(tr_stream **stream) {
+    if (tr_process_uses_gpu())
+        return tr_gpu_stream_create(stream);
     lock_streams();
     *stream = add_stream();
     unlock_streams();
@@ -139,6 +143,8 @@ static bool await(tr_stream *stream, uint64_t finished, const struct timespec *d
 }
 
 tr_status tr_stream_enqueue(tr_stream *stream, tr_stream_task *run, void *context) {
+    if (tr_process_uses_gpu())
+        return tr_gpu_stream_enqueue(stream, run, context);
     lock_streams();
     tr_status status = look_up(&stream);
     if (status == TR_OK && !stream->has_worker)
@@ -170,6 +176,8 @@ static struct timespec deadline_after(double seconds) {
 }
 
 tr_status tr_stream_wait(tr_stream *stream, double seconds, bool *timed_out) {
+    if (tr_process_uses_gpu())
+        return tr_gpu_stream_wait(stream, seconds, timed_out);
     struct timespec deadline = deadline_after(seconds);
     lock_streams();
     tr_status status = look_up(&stream);
@@ -183,6 +191,10 @@ tr_status tr_stream_wait(tr_stream *stream, double seconds, bool *timed_out) {
 }
 
 void tr_stream_drain(tr_stream *stream) {
+    if (tr_process_uses_gpu()) {
+        tr_gpu_stream_drain(stream);
+        return;
+    }
     lock_streams();
     if (!is_worker && look_up(&stream) == TR_OK)
         await(stream, stream->enqueued, NULL);
@@ -190,6 +202,8 @@ void tr_stream_drain(tr_stream *stream) {
 }
 
 tr_status tr_stream_is_idle(tr_stream *stream, bool *idle) {
+    if (tr_process_uses_gpu())
+        return tr_gpu_stream_is_idle(stream, idle);
     lock_streams();
     tr_status status = look_up(&stream);
     *idle = status == TR_OK && stream->finished == stream->enqueued;
@@ -198,6 +212,8 @@ tr_status tr_stream_is_idle(tr_stream *stream, bool *idle) {
 }
 
 tr_status tr_streams_wait(bool collect) {
+    if (tr_process_uses_gpu())
+        return tr_gpu_streams_wait(collect);
     tr_status status = TR_OK;
     if (is_worker)
         return TR_OK;
@@ -216,6 +232,8 @@ tr_status tr_streams_wait(bool collect) {
 tr_status tr_stream_destroy(tr_stream *stream) {
     if (!stream)
         return tr_fail(TR_BAD_INPUT, "the default stream cannot be destroyed");
+    if (tr_process_uses_gpu())
+        return tr_gpu_stream_destroy(stream);
     lock_streams();
     tr_status status = look_up(&stream);
     if (status != TR_OK) {

@@ -1,4 +1,4 @@
-/* Streams: work that is done in order on a thread of its own, while the host goes on. */
+/* Streams: work that is done in order on a thread of its own, or on the GPU, while the host goes on. */
 #pragma once
 
 #include "base/status.h"

@@ -1,6 +1,7 @@
 #include "runtime/tensor.h"
 
 #include "base/dtype.h"
+#include "cuda/cuda.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -133,17 +134,14 @@ tr_status tr_tensor_check_copy(const tr_tensor *to, const tr_tensor *from) {
     return TR_OK;
 }
 
-tr_status tr_tensor_copy(const tr_tensor *to, const tr_tensor *from) {
-    TR_TRY(tr_tensor_check_copy(to, from));
+static void copy_on_host(const tr_tensor *to, const tr_tensor *from) {
     const tr_shape *shape = &to->shape;
     uint64_t count = tr_shape_count(shape);
     int64_t to_bytes = tr_dtype_bytes(to->dtype, 1), from_bytes = tr_dtype_bytes(from->dtype, 1);
-    if (count == 0)
-        return TR_OK;
     if (tr_tensor_is_packed(to) && tr_tensor_is_packed(from)) {
         copy_row(to->dtype, to->data, to_bytes, from->dtype, from->data, from_bytes,
                  to->dtype == TR_INT4 ? tr_tensor_bytes(to) : count);
-        return TR_OK;
+        return;
     }
     int64_t to_strides[TR_MAX_RANK], from_strides[TR_MAX_RANK];
     tr_tensor_strides(to, to_strides);
@@ -159,5 +157,52 @@ tr_status tr_tensor_copy(const tr_tensor *to, const tr_tensor *from) {
                  from->dtype, (uint8_t *)from->data + from_offset * from_bytes,
                  from_strides[last] * from_bytes, shape->dims[last]);
     }
+}
+
+/* Points `tensor`, if it is on the GPU, at a copy of its extent in `*copy`, which the caller frees. */
+static tr_status bring_to_host(tr_tensor *tensor, uint8_t **copy) {
+    if (!tr_cuda_owns(tensor->data))
+        return TR_OK;
+    uint64_t before, bytes = tr_tensor_extent(tensor, &before);
+    if (!(*copy = malloc(bytes)))
+        return tr_fail(TR_BAD_INPUT, "cannot allocate %" PRIu64 " bytes: out of memory", bytes);
+    const uint8_t *first = (uint8_t *)tensor->data - before;
+    tensor->data = *copy + before;
+    TR_TRY(tr_cuda_copy(*copy, first, bytes));
+    return tr_cuda_drain();
+}
+
+/* Whether it is one element on the host, repeated, of which all bytes are the same. */
+static bool repeats_one_byte(const tr_tensor *tensor) {
+    uint64_t before, bytes = tr_tensor_extent(tensor, &before);
+    return bytes == tr_dtype_bytes(tensor->dtype, 1) && !tr_cuda_owns(tensor->data) &&
+           memcmp(tensor->data, (uint8_t *)tensor->data + 1, bytes - 1) == 0;
+}
+
+/* The GPU copies and fills. Strides and casts are left to the host. */
+static tr_status copy_with_gpu(const tr_tensor *to, const tr_tensor *from) {
+    bool plain = to->dtype == from->dtype && tr_tensor_is_packed(to);
+    if (plain && tr_tensor_is_packed(from)) {
+        TR_TRY(tr_cuda_copy(to->data, from->data, tr_tensor_bytes(to)));
+        return tr_cuda_owns(to->data) && tr_cuda_owns(from->data) ? TR_OK : tr_cuda_drain();
+    }
+    if (plain && repeats_one_byte(from))
+        return tr_cuda_fill(to->data, *(uint8_t *)from->data, tr_tensor_bytes(to));
+    TR_AUTO_FREE uint8_t *source = NULL, *target = NULL;
+    tr_tensor host_from = *from, host_to = *to;
+    TR_TRY(bring_to_host(&host_from, &source));
+    TR_TRY(bring_to_host(&host_to, &target));
+    copy_on_host(&host_to, &host_from);
+    uint64_t before, bytes = tr_tensor_extent(to, &before);
+    return target ? tr_cuda_copy((uint8_t *)to->data - before, target, bytes) : TR_OK;
+}
+
+tr_status tr_tensor_copy(const tr_tensor *to, const tr_tensor *from) {
+    TR_TRY(tr_tensor_check_copy(to, from));
+    if (tr_shape_count(&to->shape) == 0)
+        return TR_OK;
+    if (tr_cuda_owns(to->data) || tr_cuda_owns(from->data))
+        return copy_with_gpu(to, from);
+    copy_on_host(to, from);
     return TR_OK;
 }

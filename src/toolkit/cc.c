@@ -3,9 +3,12 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "project/compiler.h"
+#include "project/cuda_build.h"
 #include "project/launch_syntax.h"
 #include "toolkit/cc_arguments.h"
 #include "toolkit/core_macros.h"
+#include "toolkit/entries.h"
+#include "toolkit/gpu_entries.h"
 #include "toolkit/launch_headers.h"
 #include "toolkit/run/transcript.h"
 #include "toolkit/text_files.h"
@@ -70,6 +73,11 @@ static void add_source(tr_strings *command, const tr_cc_plan *plan, const char *
         tr_strings_add(command,
                        plan->launch_headers ? "toprope/library_launch.h" : "toprope/kernel_launch.h");
     }
+    if (plan->for_gpu) {
+        tr_strings_add(command, "-DTOPROPE_GPU_PROFILE=%d", plan->gpu_profile);
+        tr_strings_add(command, "-include");
+        tr_strings_add(command, "toprope/gpu_program.h");
+    }
     tr_strings_add(command, is_c(plan, source) ? "-xc" : "-xc++");
     tr_strings_add(command, "%s", source);
 }
@@ -85,11 +93,45 @@ static tr_status finish_command(tr_cc_plan *plan, tr_strings *command, const cha
 static tr_status expand(tr_cc_plan *plan, const char *source, const char *object, const char *path,
                         tr_text *text) {
     tr_strings command = start_command(plan, source);
-    if (plan->launch_headers)
+    if (plan->launch_headers || plan->for_gpu)
         tr_strings_add(&command, "-D__global__=" TR_ENTRY_MARKER);
     add_source(&command, plan, source, object);
     TR_TRY(finish_command(plan, &command, "-E", path, source));
     return tr_file_read(path, SIZE_MAX / 2, text);
+}
+
+/* Which instances of its entries the host's code has is seen in that code's assembly. */
+static tr_status find_instances(tr_cc_plan *plan, const char *source, const char *path, const char *text,
+                                tr_text *assembly) {
+    TR_AUTO_FREE char *whole = tr_gpu_entries_embed(text, NULL, NULL), *output = tr_format("%s.s", path);
+    TR_TRY(tr_file_write(path, whole, strlen(whole)));
+    tr_strings command = start_command(plan, source);
+    static const char *const flags[] = {"-O0", "-g0", "-w", "-fno-lto"};
+    for (size_t i = 0; i < TR_LENGTH(flags); i++)
+        tr_strings_add(&command, "%s", flags[i]);
+    tr_strings_add(&command, "%s", path);
+    TR_TRY(finish_command(plan, &command, "-S", output, source));
+    return tr_file_read(output, SIZE_MAX / 2, assembly);
+}
+
+/* Builds the source's kernels with nvcc, and replaces `*text` with one that carries them. */
+static tr_status add_gpu_kernels(tr_cc_plan *plan, const char *source, const char *path,
+                                 const tr_strings *names, char **text) {
+    tr_text assembly = {0}, entries = {0};
+    tr_status status = find_instances(plan, source, path, *text, &assembly);
+    if (status == TR_OK)
+        status = tr_gpu_entries_wrap(assembly.data, names, &entries);
+    free(assembly.data);
+    TR_AUTO_FREE char *wrappers = tr_text_take(&entries), *here = tr_path_absolute("."), *image = NULL;
+    TR_TRY(status);
+    tr_strings flags = start_command(plan, source);
+    status = tr_cuda_build(&(tr_compilation){.what = source, .folder = here, .arguments = &flags}, source,
+                           wrappers, &image);
+    tr_strings_free(&flags);
+    TR_TRY(status);
+    TR_AUTO_FREE char *before = *text;
+    *text = tr_gpu_entries_embed(before, image, names);
+    return TR_OK;
 }
 
 /* Launches may stand in any header or macro, so they are looked for after preprocessing, whose line markers
@@ -112,13 +154,17 @@ static tr_status preprocess(tr_cc_plan *plan, const char *source, const char *ob
         plan->launch_headers ? tr_launch_headers_write(text, plan->launch_headers, &functions) : TR_OK;
     TR_AUTO_FREE char *definitions = tr_text_take(&functions);
     TR_TRY(status);
-    TR_AUTO_FREE char *rewritten = tr_launch_syntax_rewrite(text);
-    *changed = rewritten || plan->launch_headers;
-    if (!*changed)
-        return TR_OK;
+    tr_strings gpu_names = {0};
+    TR_AUTO_FREE char *diverted = plan->for_gpu ? tr_gpu_entries_divert(text, &gpu_names) : tr_strdup(text);
+    tr_entries_blank_markers(diverted);
+    TR_AUTO_FREE char *rewritten = tr_launch_syntax_rewrite(diverted);
+    *changed = rewritten || plan->launch_headers || gpu_names.count;
     TR_AUTO_FREE char *whole =
-        tr_format("%s\n# 1 \"<launch functions>\"\n%s", rewritten ? rewritten : text, definitions);
-    return tr_file_write(path, whole, strlen(whole));
+        tr_format("%s\n# 1 \"<launch functions>\"\n%s", rewritten ? rewritten : diverted, definitions);
+    if (gpu_names.count)
+        status = add_gpu_kernels(plan, source, path, &gpu_names, &whole);
+    tr_strings_free(&gpu_names);
+    return status == TR_OK && *changed ? tr_file_write(path, whole, strlen(whole)) : status;
 }
 
 static tr_status compile(tr_cc_plan *plan, const char *source, const char *object, const char *scratch) {
@@ -182,12 +228,14 @@ static tr_status build(tr_cc_plan *plan, const char *scratch) {
     return finish_command(plan, &command, "-pthread", program, program);
 }
 
-tr_status tr_cc(const tr_strings *arguments, const tr_soc *soc) {
+tr_status tr_cc(const tr_strings *arguments, const tr_settings *settings) {
     if (tr_strings_contain(arguments, "--version")) {
         printf("Toprope %s, over %s\n", TOPROPE_VERSION, tr_compiler_name());
         return TR_OK;
     }
-    tr_cc_plan plan = {.soc = soc};
+    tr_cc_plan plan = {.soc = settings->soc,
+                       .for_gpu = settings->device == TR_DEVICE_CUDA,
+                       .gpu_profile = settings->gpu_profile};
     TR_AUTO_FREE char *scratch = NULL;
     tr_status status = tr_cc_plan_parse(arguments, &plan);
     if (status == TR_OK)

@@ -7,6 +7,7 @@
 /* Points into the arguments, or owns what tr_cc_plan_free releases. */
 typedef struct tr_cc_plan {
     const tr_soc *soc; /* NULL unless one was named */
+    bool for_gpu, gpu_profile;
     const char *output;
     const char *launch_headers; /* the folder for aclrtlaunch_<kernel>.h, or NULL */
     const char *stop;           /* -c, -S, -E or -fsyntax-only; NULL to link */

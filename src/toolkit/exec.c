@@ -88,6 +88,7 @@ tr_status tr_exec_observed(tr_process *process, const tr_settings *settings, tr_
 
 tr_status tr_exec(const tr_strings *command, const tr_settings *settings, tr_report *report,
                   int *exit_status) {
+    TR_TRY(tr_settings_suit_device(settings));
     TR_TRY(tr_environment_enter());
     tr_process process = {.arguments = command->items};
     TR_TRY(tr_exec_observed(&process, settings, report));

@@ -1,7 +1,7 @@
 #include "toolkit/launch_headers.h"
 
 #include "base/file.h"
-#include "project/cpp_tokens.h"
+#include "toolkit/entries.h"
 
 #include <string.h>
 
@@ -29,66 +29,17 @@ static void add_host_type(tr_text *text, const tr_cpp_tokens *tokens, size_t fir
     tr_text_add(text, scalar ? " " : "const void *");
 }
 
-/* Returns how many parameters lie between the parentheses at `opening` and `closing`. */
-static size_t add_host_parameters(tr_text *text, const tr_cpp_tokens *tokens, size_t opening,
-                                  size_t closing) {
-    if (closing == opening + 1 ||
-        (closing == opening + 2 && tr_cpp_token_is(&tokens->items[opening + 1], "void")))
-        return 0;
-    size_t count = 0, first = opening + 1;
-    long depth = 0;
-    for (size_t i = first; i <= closing; i++) {
-        char byte = *tokens->items[i].start;
-        if (i == closing || (byte == ',' && depth == 0)) {
-            tr_text_add(text, ", ");
-            add_host_type(text, tokens, first, i);
-            tr_text_add(text, "argument%zu", ++count);
-            first = i + 1;
-        }
-        depth += (strchr("<([{", byte) != NULL) - (strchr(">)]}", byte) != NULL);
+/* Returns how many there are. */
+static size_t add_host_parameters(tr_text *text, const tr_cpp_tokens *tokens, const tr_entry *entry) {
+    size_t count = 0;
+    for (size_t first = entry->opening + 1, end;
+         tr_entry_has_parameters(tokens, entry) && first < entry->closing; first = end + 1) {
+        end = tr_entry_parameter_end(tokens, entry, first);
+        tr_text_add(text, ", ");
+        add_host_type(text, tokens, first, end);
+        tr_text_add(text, "argument%zu", ++count);
     }
     return count;
-}
-
-/* The parenthesis that opens the parameters of the function whose declaration holds `marker`. */
-static size_t find_parameters(const tr_cpp_tokens *tokens, size_t marker) {
-    for (size_t i = marker + 1; i < tokens->count; i++) {
-        if (!tr_cpp_token_is(&tokens->items[i], "("))
-            continue;
-        if (!tr_cpp_token_is(&tokens->items[i - 1], "__attribute__"))
-            return i;
-        if ((i = tr_cpp_partner(tokens, i)) == SIZE_MAX)
-            break;
-    }
-    return SIZE_MAX;
-}
-
-static bool is_template(const tr_cpp_tokens *tokens, size_t marker) {
-    for (size_t i = marker; i < tokens->count && !strchr(";{}", *tokens->items[i].start); i--)
-        if (tr_cpp_token_is(&tokens->items[i], "template"))
-            return true;
-    return false;
-}
-
-/* The namespaces that are open at `marker`, as "a::b::". */
-static char *enclosing_namespaces(const tr_cpp_tokens *tokens, size_t marker) {
-    tr_text scope = {0};
-    for (size_t i = 0; i < marker; i++) {
-        if (!tr_cpp_token_is(&tokens->items[i], "{"))
-            continue;
-        size_t closing = tr_cpp_partner(tokens, i);
-        if (closing < marker) {
-            i = closing;
-            continue;
-        }
-        size_t first = i;
-        while (first > 0 && !strchr(";{}\"", *tokens->items[first - 1].start) &&
-               !tr_cpp_token_is(&tokens->items[first - 1], "namespace"))
-            first--;
-        tr_cpp_join(&scope, tokens, first, i);
-        tr_text_add(&scope, first < i ? "::" : "");
-    }
-    return tr_text_take(&scope);
 }
 
 static tr_status write_header(const char *folder, const char *name, const char *prototype) {
@@ -103,20 +54,15 @@ static tr_status write_header(const char *folder, const char *name, const char *
     return tr_file_write(path, header, strlen(header));
 }
 
-static tr_status add_entry(const tr_cpp_tokens *tokens, size_t marker, const char *folder,
+static tr_status add_entry(const tr_cpp_tokens *tokens, const tr_entry *entry, const char *folder,
                            tr_text *definitions) {
-    size_t opening = find_parameters(tokens, marker);
-    size_t closing = opening == SIZE_MAX ? SIZE_MAX : tr_cpp_partner(tokens, opening);
-    if (closing >= tokens->count - 1 || !tr_cpp_token_is(&tokens->items[closing + 1], "{") ||
-        is_template(tokens, marker))
-        return TR_OK;
-    const tr_cpp_token *word = &tokens->items[opening - 1];
+    const tr_cpp_token *word = &tokens->items[entry->name];
     TR_AUTO_FREE char *name = tr_format("%.*s", (int)word->length, word->start);
-    TR_AUTO_FREE char *scope = enclosing_namespaces(tokens, marker);
+    TR_AUTO_FREE char *scope = tr_entry_scope(tokens, entry);
 
     tr_text text = {0};
     tr_text_add(&text, "uint32_t aclrtlaunch_%s(uint32_t blockDim, void *stream", name);
-    size_t count = add_host_parameters(&text, tokens, opening, closing);
+    size_t count = add_host_parameters(&text, tokens, entry);
     tr_text_add(&text, ")");
     TR_AUTO_FREE char *prototype = tr_text_take(&text);
 
@@ -138,14 +84,12 @@ static tr_status add_entry(const tr_cpp_tokens *tokens, size_t marker, const cha
     return write_header(folder, name, prototype);
 }
 
-tr_status tr_launch_headers_write(char *source, const char *folder, tr_text *definitions) {
+tr_status tr_launch_headers_write(const char *source, const char *folder, tr_text *definitions) {
     tr_cpp_tokens tokens = tr_cpp_tokenise(source);
     tr_status status = TR_OK;
-    for (size_t i = 0; i < tokens.count && status == TR_OK; i++)
-        if (tr_cpp_token_is(&tokens.items[i], TR_ENTRY_MARKER))
-            status = add_entry(&tokens, i, folder, definitions);
+    for (tr_entry entry = {0}; status == TR_OK && tr_entry_next(&tokens, &entry);)
+        if (!entry.is_template)
+            status = add_entry(&tokens, &entry, folder, definitions);
     free(tokens.items);
-    for (char *marker = source; (marker = strstr(marker, TR_ENTRY_MARKER));)
-        memset(marker, ' ', strlen(TR_ENTRY_MARKER));
     return status;
 }

@@ -4,9 +4,6 @@
 
 #include "base/text.h"
 
-/* What `__global__` must be defined as while the source is preprocessed. */
-#define TR_ENTRY_MARKER "toprope_entry_marker"
-
-/* Blanks out the markers in `source`, writes aclrtlaunch_<kernel>.h into `folder` for each entry that it
- * defines, and adds the functions' definitions to `definitions`. */
-tr_status tr_launch_headers_write(char *source, const char *folder, tr_text *definitions);
+/* Writes aclrtlaunch_<kernel>.h into `folder` for each entry that `source` defines, as toolkit/entries.h
+ * finds them, and adds the functions' definitions to `definitions`. */
+tr_status tr_launch_headers_write(const char *source, const char *folder, tr_text *definitions);

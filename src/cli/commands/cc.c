@@ -2,7 +2,7 @@
 #include "cli/command.h"
 
 static tr_status run(tr_invocation *invocation) {
-    return tr_cc(&invocation->operands, invocation->settings.soc);
+    return tr_cc(&invocation->operands, &invocation->settings);
 }
 
 const tr_command tr_command_cc = {
@@ -12,10 +12,11 @@ const tr_command tr_command_cc = {
     .description =
         "Takes .c, .cpp and .asc files, which may launch kernels with <<<>>>, and objects and libraries. "
         "Other flags go to g++. The toolkit's headers and libraries are found without any.\n"
-        "The program runs on the chip that --soc names, unless `toprope exec --soc` names another.",
+        "The program runs on the chip that --soc names, unless `toprope exec --soc` names another. "
+        "With --device cuda, nvcc builds the kernels too, and the program runs them on the GPU.",
     .examples = (const char *const[]){"toprope cc examples/single_file/scale.asc -o scale",
                                       "toprope cc -g --soc Ascend310P3 kernel.cpp main.cpp -o program", NULL},
-    .shared = TR_OPTIONS_SOC,
+    .shared = TR_OPTIONS_SOC | TR_OPTIONS_DEVICE,
     .operand_style = TR_OPERANDS_AND_FLAGS,
     .min_operands = 1,
     .max_operands = TR_ANY_NUMBER,

@@ -137,7 +137,9 @@ static tr_status run_test(runner *run, const tr_found_test *test, tr_judgement *
     const tr_run_request *request = run->request;
     TR_AUTO_FREE char *folder = tr_scratch_place(&run->scratch, test->folder);
     TR_AUTO_FREE char *script = tr_text_file_read(folder, test->script ? test->script : "CMakeLists.txt");
-    const char *mode = request->mode ? request->mode : tr_script_has_mode(script, "cpu") ? "cpu" : "npu";
+    /* In the mode cpu, kernels never meet Toprope's compiler driver, and so never meet nvcc. */
+    bool prefers_cpu = request->settings->device == TR_DEVICE_CPU && tr_script_has_mode(script, "cpu");
+    const char *mode = request->mode ? request->mode : prefers_cpu ? "cpu" : "npu";
     TR_TRY(tr_steps_test(&run->steps, test, mode, &request->script_arguments));
     *judgement = tr_judge_test(&run->steps, folder, script);
 
@@ -240,6 +242,8 @@ tr_status tr_run_project(const tr_run_request *request, tr_report *report) {
         mode++;
     if (mode == TR_LENGTH(modes))
         return tr_fail_unknown("run mode", request->mode, modes, TR_LENGTH(modes));
+
+    TR_TRY(tr_settings_suit_device(request->settings));
 
     runner run = {.request = request, .report = report, .folder = tr_path_absolute(request->folder)};
     run.survey = tr_survey_folder(run.folder);

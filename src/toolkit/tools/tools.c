@@ -27,7 +27,9 @@ const tr_tool tr_tools[] = {
 };
 
 tr_status tr_tool_ccec(const tr_strings *arguments) {
-    return tr_cc(arguments, NULL);
+    const tr_settings *settings;
+    TR_TRY(tr_settings_of_process(&settings));
+    return tr_cc(arguments, &(tr_settings){.device = settings->device, .gpu_profile = settings->gpu_profile});
 }
 
 int tr_tool_run(const char *name, const tr_strings *arguments) {

@@ -1,5 +1,5 @@
 // Each core loads its row of x, runs one group of instructions with parameters drawn from its own seed, and
-// stores the whole buffer. test_gpu.py compares what the two back ends leave.
+// stores the whole buffer. checks.py compares what the two back ends leave.
 #include "kernel_operator.h"
 
 using namespace AscendC;
@@ -133,6 +133,86 @@ public:
         Exp(spare, out, count);
     }
 
+    // Any order of calls that use each other's results, in whole or in part, with the scalar unit between.
+    __aicore__ inline void Chains() {
+        for (int step = 0; step < 60; step++) {
+            const uint32_t length = Below(4) ? count / 2 + 1 : 1 + Below(PART / 2);
+            const uint32_t place = Below(length);
+            const LocalTensor<T> to = AnyPart(), from = AnyPart(), shifted = spare[BLOCK * Below(2)];
+            switch (Below(9)) {
+            case 0:
+                Sub(to, from, shifted, length);
+                break;
+            case 1:
+                Muls(to, from, static_cast<T>(-0.75f), length);
+                break;
+            case 2:
+                Mins(shifted, from, static_cast<T>(3), length);
+                break;
+            case 3:
+                Max(to, to, from, length);
+                break;
+            case 4:
+                to.SetValue(place / 2, from.GetValue(place));
+                break;
+            case 5:
+                DataCopy(to, in[BLOCK * Below(64)], length / BLOCK * BLOCK + BLOCK);
+                break;
+            case 6:
+                DataCopy(result, from, PART / 2), DataCopy(spare, result[BLOCK], PART / 4);
+                break;
+            case 7:
+                Cast(spare[PART / 2].ReinterpretCast<int32_t>(), from, RoundMode::CAST_FLOOR, length / 2);
+                break;
+            default:
+                Relu(to, shifted, mask, repeats, {1, 1, 8, 8});
+            }
+        }
+    }
+
+    __aicore__ inline void Rearrangements() {
+        const LocalTensor<uint32_t> offsets = spare.ReinterpretCast<uint32_t>();
+        for (uint32_t i = 0; i < mask; i++)
+            offsets.SetValue(i, (i * 37 + repeats) % 128 * sizeof(T));
+        Gather(out, a, offsets, 64, mask);
+        Scatter(out[256], b, offsets, 0, mask);
+        uint64_t kept = 0;
+        GatherMask(out[512], a, 1 + Below(6), false, 0, {1, repeats, 8, 0}, kept);
+        using Pattern = std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>;
+        GatherMask(out[1024], b, a.ReinterpretCast<Pattern>(), false, 0, {1, repeats, 8, 1}, kept);
+        out.SetValue(2000, static_cast<float>(kept));
+        Transpose(b.ReinterpretCast<half>(), b.ReinterpretCast<half>());
+        LocalTensor<T> to[16], from[16];
+        for (uint32_t i = 0; i < 16; i++)
+            to[i] = out[2048 + i * BLOCK], from[i] = a[i * 128];
+        TransDataTo5HD(to, from, {false, false, repeats + 1, 16, 1});
+        const uint32_t shape[] = {repeats + 1, 2 * BLOCK}, column[] = {repeats + 1, 1};
+        Broadcast<T, 2, 1>(spare[1024], b, shape, column);
+    }
+
+    __aicore__ inline void Sorts() {
+        const LocalTensor<int32_t> indices = spare.ReinterpretCast<int32_t>();
+        const uint32_t list = 32 * 8 / sizeof(T);
+        CreateVecIndex(indices, 0, 128);
+        Sort32(out, a, indices.ReinterpretCast<uint32_t>(), 4);
+        uint16_t lengths[] = {32, 20, 32, 7};
+        MrgSort(out[1024], MrgSortSrcList<T>(out, out[list], out[2 * list], out[3 * list]),
+                {lengths, false, 15, 1});
+        Extract(out[2048], indices[256].ReinterpretCast<uint32_t>(), out[1024], 2);
+        TopK<T, false>(out[3072], indices[512], b, indices, {}, 5, TopkTiling(), {int(repeats), 64, 60});
+    }
+
+    __aicore__ inline void Rows() {
+        const uint32_t rows = 1 + Below(9), length = 2 + Below(100), pitch = (length + 31) / 32 * 32;
+        const uint32_t shape[] = {rows, pitch};
+        SoftMax<T>(out, spare, spare[256], a, SoftMaxTiling(), {rows, pitch, rows, length});
+        Sum(spare[512], out, {rows, pitch, length});
+        Mean<T, float>(spare[576], out, {rows, pitch, length});
+        ReduceMax<T, Pattern::Reduce::RA>(spare[1024], b, shape, true);
+        LayerNorm<T, T>(out[2048], spare[2048].ReinterpretCast<float>(), spare[2176].ReinterpretCast<float>(),
+                        a, b, b[256], 0.25f, {rows, length, pitch}, {});
+    }
+
     __aicore__ inline void Fault(int kind) {
         if (GetBlockIdx() != 2)
             return;
@@ -141,7 +221,7 @@ public:
         else if (kind == 1)
             DataCopy(allOut[GetBlockNum() * ROW], out, PART); // past the end
         else if (kind == 2)
-            Transpose(out.ReinterpretCast<half>(), a.ReinterpretCast<half>());
+            Cast(out.ReinterpretCast<int4b_t>(), a.ReinterpretCast<half>(), RoundMode::CAST_RINT, 64);
         else
             ASSERT(count == 0);
     }
@@ -153,6 +233,11 @@ private:
     }
 
     __aicore__ inline uint32_t Below(uint32_t limit) { return (Next() >> 32) % limit; }
+
+    __aicore__ inline LocalTensor<T> AnyPart() {
+        const uint32_t part = Below(3);
+        return out[part * PART + (Below(5) ? 0 : PART / 2)];
+    }
 
     uint64_t state, bits[2];
     uint32_t count, repeats, mask;
@@ -182,7 +267,15 @@ extern "C" __global__ __aicore__ void instructions(GM_ADDR x, GM_ADDR y, GM_ADDR
         exercise.BetweenCores();
     else if (TILING_KEY_IS(8))
         exercise.Maths();
+    else if (TILING_KEY_IS(9))
+        exercise.Chains();
+    else if (TILING_KEY_IS(10))
+        exercise.Rearrangements();
+    else if (TILING_KEY_IS(11))
+        exercise.Sorts();
+    else if (TILING_KEY_IS(12))
+        exercise.Rows();
     else
-        exercise.Fault(TILING_KEY_IS(10) + 2 * TILING_KEY_IS(11) + 3 * TILING_KEY_IS(12));
+        exercise.Fault(TILING_KEY_IS(101) + 2 * TILING_KEY_IS(102) + 3 * TILING_KEY_IS(103));
     exercise.Store();
 }

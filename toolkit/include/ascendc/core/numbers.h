@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #if defined(__CUDACC__)
-#include <cuda_fp16.h>
+#include "ascendc/cuda/half.cuh"
 #elif defined(__aarch64__) && !defined(__clang__) && __GNUC__ < 13
 using half = __fp16;
 #elif defined(__FLT16_MAX__)

@@ -115,38 +115,6 @@ public:
         }
     }
 
-#ifdef __CUDACC__
-    // With a real reference, every thread would do `tensor(i) += 1`.
-    struct Element {
-        Tensor tensor;
-        Index index;
-        Site site;
-
-        TOPROPE_API operator T() const { return tensor.GetValue(index, site); }
-
-        TOPROPE_API void operator=(const Element &other) const { *this = static_cast<T>(other); }
-
-        template <typename Value> TOPROPE_API void operator=(Value value) const {
-            tensor.SetValue(index, value, site);
-        }
-
-        template <typename Value> TOPROPE_API void operator+=(Value value) const {
-            *this = static_cast<T>(*this) + value;
-        }
-
-        template <typename Value> TOPROPE_API void operator-=(Value value) const {
-            *this = static_cast<T>(*this) - value;
-        }
-
-        template <typename Value> TOPROPE_API void operator*=(Value value) const {
-            *this = static_cast<T>(*this) * value;
-        }
-    };
-
-    TOPROPE_API Element operator()(Index index, Site site = {}) const {
-        return {self(), index, site};
-    }
-#else
     TOPROPE_INLINE T &operator()(Index index, Site site = {}) const {
         if (likely(is_direct(index, Tensor::gate_to_refer)))
             return reinterpret_cast<T *>(self().first())[index];
@@ -154,7 +122,6 @@ public:
         access_element<T>(TR_OP_REFERENCE, self().element(index), &address, site);
         return *address;
     }
-#endif
 
     TOPROPE_API void SetShapeInfo(const AscendC::ShapeInfo &info) {
         shape_info = static_cast<const AscendC::ShapeInfo *>(tr_kernel_keep(&info, sizeof info));

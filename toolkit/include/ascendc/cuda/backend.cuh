@@ -1,8 +1,7 @@
-// The GPU back end. Include it before a kernel's source, and TOPROPE_CUDA_ENTRY after it.
+// The GPU back end. Include it before a kernel's source, and use TOPROPE_CUDA_ENTRY after it.
 //
-// One AI core is one thread block, and its Unified Buffer is shared memory. Every thread runs the scalar
-// code, and all share the work of each instruction. Each instruction starts with a barrier, so it sees all
-// that came before.
+// One AI core is one thread block, and its Unified Buffer is shared memory. One thread of the block runs the
+// kernel's own code, as the chip's scalar unit does, and hands each instruction to the others, the workers.
 #pragma once
 
 #define TR_KERNEL_API static __device__ __forceinline__
@@ -12,19 +11,111 @@
 #include "ascendc/cuda/print.cuh"
 #include "ascendc/cuda/submit.cuh"
 #include "ascendc/cuda/sync.cuh"
+#include "ascendc/cuda/worker.cuh"
+
+#include "toprope/argument_layout.h"
+
+#include <utility>
+
+namespace toprope::cuda {
+
+constexpr unsigned most_threads =
+    (kernel_traits & TR_CUDA_MULTIPLIES ? TR_CUDA_MATRIX_WORKERS : TR_CUDA_MAX_WORKERS) + 1;
+
+// The first threads of the block, and the last, each set up a part of the core.
+TOPROPE_API void start_core(const tr_cuda_launch &launch) {
+    unsigned own = threadIdx.x;
+    if (own < TR_CUDA_NEAR_REGIONS)
+        core.regions[own] = launch.regions[own];
+    if (own < TR_REGISTER_COUNT)
+        core.registers[own] = own <= TR_REGISTER_MASK_HIGH   ? UINT64_MAX
+                              : own == TR_REGISTER_PAD_VALUE ? TR_NO_PAD_VALUE
+                                                             : 0;
+    if (own < TR_LOCAL_MEMORY_COUNT) {
+        uint64_t before = 0, all = 0;
+        for (unsigned i = TR_MEMORY_UB + 1; i < TR_LOCAL_MEMORY_COUNT; i++) {
+            before += i < own ? launch.label.memory_bytes[i] : 0;
+            all += launch.label.memory_bytes[i];
+        }
+        core.memory[own] = launch.other_memories + blockIdx.x * all + before;
+        core.memory_bytes[own] = launch.label.memory_bytes[own];
+        core.pools[own] = {0, 0, launch.label.memory_bytes[own]};
+    }
+    if (is_scalar_thread()) {
+        core.launch = &launch;
+        core.region_count = launch.region_count;
+        core.exact = launch.exact;
+        core.saturates = launch.saturates;
+        core.identity = identity_of(launch, blockIdx.x);
+        core.stopped = core.stores_atomically = false;
+        core.pool_count = core.buffer_end = 0;
+        core.turn = {0, false,
+                     launch.saturates || core.identity.kind == TR_CORE_CUBE ? 0 : workers() * dense_elements};
+        core.pipe = 0;
+        if constexpr (kernel_traits & TR_CUDA_USES_DESKS)
+            atomicAdd(&launch.desks->starts, 1);
+    }
+    meet();
+}
+
+template <typename Kernel> TOPROPE_API void run_core(const tr_cuda_launch &launch, Kernel kernel) {
+    if constexpr (surveying) {
+        asm volatile("" ::"l"(&core) : "memory"); // its contents must count as unknown
+        kernel();
+    } else {
+        start_core(launch);
+        if (!is_scalar_thread())
+            return work();
+        kernel();
+        if constexpr (kernel_traits & TR_CUDA_USES_DESKS)
+            announce(launch.desks->rests);
+        stop_core();
+    }
+}
+
+// A kernel's arguments, each at its natural alignment, as the host has laid them out.
+template <typename Entry> struct Arguments;
+
+template <typename... Parameters> struct Arguments<void (*)(Parameters...)> {
+    using Layout = ArgumentLayout<std::remove_cv_t<std::remove_reference_t<Parameters>>...>;
+
+    alignas(Layout::alignment) uint8_t bytes[Layout::bytes];
+
+    template <typename Parameter, size_t index> TOPROPE_API auto get() const {
+        return *reinterpret_cast<const std::remove_reference_t<Parameter> *>(bytes +
+                                                                             Layout::template offset<index>);
+    }
+
+    template <size_t... index>
+    TOPROPE_API void pass(void (*entry)(Parameters...), std::index_sequence<index...>) const {
+        [&](auto... copies) { entry(static_cast<Parameters &&>(copies)...); }(get<Parameters, index>()...);
+    }
+
+    TOPROPE_API void pass(void (*entry)(Parameters...)) const {
+        pass(entry, std::index_sequence_for<Parameters...>());
+    }
+};
+
+} // namespace toprope::cuda
+
+extern "C" {
+__device__ tr_cuda_module_info toprope_cuda_module = {TR_CUDA_ABI_VERSION, toprope::cuda::kernel_traits};
+}
 
 // nvcc refuses a function that is both __global__ and __device__, so the user's entry is only the second.
 #undef __global__
-#define __global__
-// CUDA's own would print once for each thread.
+#define __global__ __device__
+
+// Host code in the same source is read too, though nothing is made of it.
 #define printf PRINTF
 
-// `call` may use `arguments`, the launch's array of addresses.
-#define TOPROPE_CUDA_ENTRY(name, ...)                                                                        \
-    extern "C" __attribute__((global)) void __launch_bounds__(TR_CUDA_MAX_THREADS)                           \
-        name(const __grid_constant__ tr_cuda_launch launch) {                                                \
-        ::toprope::cuda::start_core(launch);                                                                 \
-        [[maybe_unused]] void *const *arguments = launch.arguments;                                          \
-        __VA_ARGS__;                                                                                         \
-        ::toprope::cuda::settle();                                                                           \
+namespace std {
+using ::PRINTF;
+}
+
+// `Given` is the type of the kernel's second parameter, which the statement may use as `arguments`.
+#define TOPROPE_CUDA_ENTRY(name, Given, ...)                                                                 \
+    extern "C" __attribute__((global)) void __launch_bounds__(::toprope::cuda::most_threads, 1)              \
+        name(const __grid_constant__ tr_cuda_launch launch, const __grid_constant__ Given arguments) {       \
+        ::toprope::cuda::run_core(launch, [&] { __VA_ARGS__; });                                             \
     }

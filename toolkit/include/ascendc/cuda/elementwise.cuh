@@ -1,186 +1,105 @@
-// The rows of the instruction table whose meaning is a TR_ELEMENTS, and Cast.
+// Elementwise instructions and casts, in every form and type.
 #pragma once
 
 #include "ascendc/cuda/lanes.cuh"
-#include "toprope/elements/cast.h"
-#include "toprope/elements/elementwise.h"
-#include "toprope/elements/maths.h"
+#include "ascendc/cuda/table.cuh"
+#include "toprope/elements/quantise.h"
 
 namespace toprope::cuda {
 
-template <tr_opcode> struct Row {
-    static constexpr bool is_elementwise = false;
-    static constexpr unsigned traits = 0;
-};
+// Stores `compute(x, y, z)`, of the bits of the two sources and of the destination.
+template <typename Compute>
+TOPROPE_API void map_elements(const tr_instruction &call, unsigned traits, Compute compute) {
+    unsigned sources = traits & TR_SOURCE_COUNT, first = sources > 0, second = sources;
+    tr_lanes lanes = lanes_of(call, ::max(bytes_in(call.operand[0]), bytes_in(call.operand[first])));
+    Walk out = walk_of(call, 0, lanes), x = walk_of(call, first, lanes), y = walk_of(call, second, lanes);
+    map_lanes(call, lanes, out, is_clear_of(x, out, lanes) && is_clear_of(y, out, lanes),
+              [&](uint32_t repeat, unsigned lane) {
+                  return compute(sources ? x.load(repeat, lane) : 0, sources > 1 ? y.load(repeat, lane) : 0,
+                                 traits & TR_READS_Z ? out.load(repeat, lane) : 0);
+              });
+}
 
-#define TR_ELEMENTS(row_traits, real_expression, integer_expression)                                         \
-    {                                                                                                        \
-        static constexpr bool is_elementwise = true;                                                         \
-        static constexpr unsigned traits = row_traits;                                                       \
-        TOPROPE_API static float real(float x, float y, float z, float s, float t, unsigned mode,            \
-                                      tr_dtype dtype, bool exact) {                                          \
-            return real_expression;                                                                          \
-        }                                                                                                    \
-        TOPROPE_API static int64_t integer(int64_t x, int64_t y, int64_t z, int64_t s, int64_t t,            \
-                                           unsigned mode, tr_dtype dtype) {                                  \
-            return integer_expression;                                                                       \
-        }                                                                                                    \
-    }
-#define TR_INSTRUCTION(opcode, name, pipe, types, chips, cost, form, meaning)                                \
-    template <> struct Row<opcode> meaning;
-#include "toprope/instructions/maths.def"
-#include "toprope/instructions/vector_elementwise.def"
-#undef TR_INSTRUCTION
-#undef TR_ELEMENTS
+TOPROPE_OUT_OF_LINE void compute_reals(const tr_instruction &call, unsigned traits) {
+    tr_dtype to = dtype_in(call.operand[0]), from = dtype_in(call.operand[traits & TR_SOURCE_COUNT ? 1 : 0]);
+    map_elements(call, traits, [&](uint64_t x, uint64_t y, uint64_t z) {
+        float a = real_from_bits(x, from), b = real_from_bits(y, from), c = real_from_bits(z, to), result = 0;
+        with_opcode(call.opcode, [&](auto opcode) {
+            if constexpr (Elements<opcode>::exist && !(Elements<opcode>::traits & TR_BITS_ONLY))
+                result =
+                    real_element<opcode>(a, b, c, call.scalar[0].real, call.scalar[1].real, call.mode, from);
+        });
+        uint64_t bits = bits_from_real(result, to);
+        return traits & TR_KEEPS_INF ? bits : saturated(bits, to);
+    });
+}
 
-using RealFunction = float (*)(float, float, float, float, float, unsigned, tr_dtype, bool);
-using IntegerFunction = int64_t (*)(int64_t, int64_t, int64_t, int64_t, int64_t, unsigned, tr_dtype);
-
-TOPROPE_OUT_OF_LINE void compute_lanes(const tr_instruction &call, unsigned traits, RealFunction real,
-                                       IntegerFunction integer) {
-    unsigned sources = traits & TR_SOURCE_COUNT;
-    const tr_operand &out = call.operand[0], &in = call.operand[sources ? 1 : 0];
-    tr_dtype from = dtype_in(in), to = dtype_in(out);
-    bool reals = tr_is_real(from) && !(traits & TR_BITS_ONLY);
-    if (!reals && (traits & TR_REALS_ONLY || from == TR_FLOAT64))
+TOPROPE_OUT_OF_LINE void compute_integers(const tr_instruction &call, unsigned traits) {
+    tr_dtype to = dtype_in(call.operand[0]), from = dtype_in(call.operand[traits & TR_SOURCE_COUNT ? 1 : 0]);
+    if (!(traits & TR_BITS_ONLY) && (traits & TR_REALS_ONLY || from == TR_FLOAT64))
         lacks("this call on elements of this type", call.site);
-    tr_lanes lanes = begin_lanes(call, ::max(bits_in(out), bits_in(in)));
-    map_lanes(call, lanes, sources, [&](uint64_t repeat, unsigned lane) {
-        uint64_t x = sources ? load_lane(lanes, in, repeat, lane) : 0;
-        uint64_t y = sources > 1 ? load_lane(lanes, call.operand[2], repeat, lane) : 0;
-        uint64_t z = traits & TR_READS_Z ? load_lane(lanes, out, repeat, lane) : 0;
-        if (reals) {
-            uint64_t bits = tr_cast_real(real(tr_real_from_bits(x, from), tr_real_from_bits(y, from),
-                                              tr_real_from_bits(z, to), call.scalar[0].real,
-                                              call.scalar[1].real, call.mode, from, core.exact),
-                                         to, TR_ROUND_DEFAULT);
-            return traits & TR_KEEPS_INF ? bits : saturated(bits, to);
-        }
-        uint64_t bits =
-            integer(tr_integer_from_bits(x, from), tr_integer_from_bits(y, from), tr_integer_from_bits(z, to),
-                    call.scalar[0].integer, call.scalar[1].integer, call.mode, from);
-        return traits & TR_SATURATES ? tr_element_cast(bits, TR_INT64, to, TR_ROUND_DEFAULT) : bits;
-    });
-}
-
-TOPROPE_OUT_OF_LINE void cast_lanes(const tr_instruction &call) {
-    const tr_operand &out = call.operand[0], &in = call.operand[1];
-    if (dtype_in(in) == TR_FLOAT64 || dtype_in(out) == TR_FLOAT64)
-        lacks("Cast between these types", call.site);
-    tr_lanes lanes = begin_lanes(call, ::max(bits_in(out), bits_in(in)));
-    map_lanes(call, lanes, 1, [&](uint64_t repeat, unsigned lane) {
-        return saturated(tr_element_cast(load_lane(lanes, in, repeat, lane), dtype_in(in), dtype_in(out),
-                                         static_cast<tr_rounding>(call.mode)),
-                         dtype_in(out));
-    });
-}
-
-// The count form on aligned halves or floats, four to a thread, where no source partly overlaps the
-// destination.
-// The count form on aligned tensors, where no source partly overlaps the destination. Small enough for
-// registers.
-struct Dense {
-    uint32_t out, x, y, count; // the first three are offsets in the Unified Buffer
-    float s, t;
-    uint32_t mode;
-};
-
-TOPROPE_API bool is_dense(const tr_instruction &call, const tr_operand &operand) {
-    const tr_operand &out = call.operand[0];
-    uint32_t own = offset_in_ub(operand.address), outs = offset_in_ub(out.address);
-    uint32_t bytes = static_cast<uint32_t>(call.count) * (bits_in(operand) / 8);
-    return own % sizeof(uint4) == 0 && bytes <= operand.bytes &&
-           ((own == outs && operand.dtype == out.dtype) || own + bytes <= outs ||
-            own >= outs + static_cast<uint32_t>(call.count) * (bits_in(out) / 8));
-}
-
-TOPROPE_API bool is_dense(const tr_instruction &call, const tr_operand &x, const tr_operand &y) {
-    const uint64_t *registers = core.registers;
-    return call.extent == TR_EXTENT_COUNT && call.count < 1 << 24 && !core.saturates &&
-           !registers[TR_REGISTER_MASK_COUNTS] &&
-           (registers[TR_REGISTER_MASK_LOW] & registers[TR_REGISTER_MASK_HIGH]) == UINT64_MAX &&
-           is_dense(call, call.operand[0]) && is_dense(call, x) && is_dense(call, y);
-}
-
-template <typename T, unsigned count>
-struct alignas(count * sizeof(T) < sizeof(uint4) ? count * sizeof(T) : sizeof(uint4)) Run {
-    T value[count];
-};
-
-template <typename Meaning, typename To, typename From>
-TOPROPE_OUT_OF_LINE void compute_densely(Dense dense) {
-    constexpr unsigned sources = Meaning::traits & TR_SOURCE_COUNT;
-    constexpr unsigned run = sizeof(uint4) / (sizeof(To) > sizeof(From) ? sizeof(To) : sizeof(From));
-    auto *out = reinterpret_cast<To *>(unified_buffer + dense.out);
-    auto *x = reinterpret_cast<const From *>(unified_buffer + dense.x),
-         *y = reinterpret_cast<const From *>(unified_buffer + dense.y);
-    auto compute = [&, exact = core.exact](float a, float b, float old) {
-        return static_cast<To>(Meaning::real(a, b, old, dense.s, dense.t, dense.mode, dtype_of<From>, exact));
+    auto sign_of = [](tr_dtype dtype) {
+        return uint64_t{tr_is_signed_integer(dtype)} << (bits_of_type(dtype) - 1);
     };
-    settle();
-#pragma unroll 2
-    for (uint32_t i = threadIdx.x; i < dense.count / run; i += blockDim.x) {
-        Run<From, run> xs = {}, ys = {};
-        Run<To, run> zs = {};
-        if constexpr (sources > 0)
-            xs = reinterpret_cast<const Run<From, run> *>(x)[i];
-        if constexpr (sources > 1)
-            ys = reinterpret_cast<const Run<From, run> *>(y)[i];
-        if constexpr (Meaning::traits & TR_READS_Z)
-            zs = reinterpret_cast<const Run<To, run> *>(out)[i];
-#pragma unroll
-        for (unsigned j = 0; j < run; j++)
-            zs.value[j] = compute(xs.value[j], ys.value[j], zs.value[j]);
-        reinterpret_cast<Run<To, run> *>(out)[i] = zs;
-    }
-    if (uint32_t i = dense.count / run * run + threadIdx.x; i < dense.count)
-        out[i] = compute(x[i], y[i], out[i]);
+    uint64_t from_sign = sign_of(from), to_sign = sign_of(to);
+    map_elements(call, traits, [&](uint64_t x, uint64_t y, uint64_t z) {
+        uint64_t bits = 0;
+        with_opcode(call.opcode, [&](auto opcode) {
+            if constexpr (Elements<opcode>::exist && !(Elements<opcode>::traits & TR_REALS_ONLY))
+                bits = Elements<opcode>::integer((x ^ from_sign) - from_sign, (y ^ from_sign) - from_sign,
+                                                 (z ^ to_sign) - to_sign, call.scalar[0].integer,
+                                                 call.scalar[1].integer, call.mode, from);
+        });
+        return traits & TR_SATURATES ? cast_bits(bits, TR_INT64, to, TR_ROUND_DEFAULT) : bits;
+    });
 }
 
-// Cast between half and float, whose rounding is that of the store.
-template <> struct Row<TR_OP_CAST> {
-    static constexpr bool is_elementwise = false;
-    static constexpr unsigned traits = TR_READS_X;
-
-    TOPROPE_API static float real(float x, float, float, float, float, unsigned, tr_dtype, bool) { return x; }
-};
-
-// False if the row has no dense code for these types.
-template <tr_opcode opcode> TOPROPE_API bool compute_densely(const Dense &dense, unsigned to, unsigned from) {
-    using Meaning = Row<opcode>;
-    if constexpr (opcode == TR_OP_CAST) {
-        if (to == TR_FLOAT32 && from == TR_FLOAT16)
-            return compute_densely<Meaning, float, half>(dense), true;
-        if (to == TR_FLOAT16 && from == TR_FLOAT32 && dense.mode <= TR_ROUND_EVEN)
-            return compute_densely<Meaning, half, float>(dense), true;
-    } else if constexpr (Meaning::is_elementwise && !(Meaning::traits & TR_BITS_ONLY)) {
-        if (to == from && to == TR_FLOAT32)
-            return compute_densely<Meaning, float, float>(dense), true;
-        if (to == from && to == TR_FLOAT16)
-            return compute_densely<Meaning, half, half>(dense), true;
-    }
-    return false;
+TOPROPE_API void compute_elements(const tr_instruction &call, unsigned traits) {
+    if (!(traits & TR_BITS_ONLY) && tr_is_real(dtype_in(call.operand[traits & TR_SOURCE_COUNT ? 1 : 0])))
+        compute_reals(call, traits);
+    else
+        compute_integers(call, traits);
 }
 
-template <tr_opcode... used> TOPROPE_API bool compute_quickly(const tr_instruction &call) {
-    // Other instructions leave some of the fields below unset.
-    if (!(... || (call.opcode == used && (Row<used>::is_elementwise || used == TR_OP_CAST))))
-        return false;
-    unsigned sources = (0 | ... | (call.opcode == used ? Row<used>::traits & TR_SOURCE_COUNT : 0));
-    tr_operand x = call.operand[0], y = x;
-    if (sources > 0)
-        x = y = call.operand[1];
-    if (sources > 1)
-        y = call.operand[2];
-    Dense dense = {offset_in_ub(call.operand[0].address),
-                   offset_in_ub(x.address),
-                   offset_in_ub(y.address),
-                   static_cast<uint32_t>(call.count),
-                   call.scalar[0].real,
-                   call.scalar[1].real,
-                   call.mode};
-    return is_dense(call, x, y) &&
-           (... || (call.opcode == used && compute_densely<used>(dense, call.operand[0].dtype, x.dtype)));
+TOPROPE_OUT_OF_LINE void cast(const tr_instruction &call) {
+    tr_dtype to = dtype_in(call.operand[0]), from = dtype_in(call.operand[1]);
+    if (to == TR_FLOAT64 || from == TR_FLOAT64 || call.mode >= TR_ROUNDING_COUNT)
+        lacks("Cast between these types, or in this rounding mode", call.site);
+    map_elements(call, TR_READS_X, [&](uint64_t x, uint64_t, uint64_t) {
+        return saturated(cast_bits(x, from, to, static_cast<tr_rounding>(call.mode)), to);
+    });
+}
+
+// Cast from int32 to half, and AddDeqRelu.
+TOPROPE_OUT_OF_LINE void cast_scaled(const tr_instruction &call) {
+    bool adds = call.operand_count > 2;
+    map_elements(call, adds ? TR_READS_XY : TR_READS_X, [&](uint64_t x, uint64_t y, uint64_t) {
+        uint64_t bits = tr_element_scale_to_half(static_cast<int32_t>(x + y), call.scalar[0].real,
+                                                 static_cast<tr_rounding>(call.mode));
+        return saturated(adds ? half(tr_element_relu(from_bits<half>(bits))).bits : bits, TR_FLOAT16);
+    });
+}
+
+// CastDeq. Each block of the source goes to one half of a block of the destination.
+TOPROPE_OUT_OF_LINE void quantise_halves_of_blocks(const tr_instruction &call) {
+    constexpr unsigned block_lanes = TR_BLOCK_BYTES / sizeof(int16_t), table = 2;
+    const tr_operand &to = call.operand[0];
+    tr_lanes lanes = lanes_of(call, sizeof(int16_t));
+    Walk in = walk_of(call, 1, lanes);
+    Walk out = {to.address, sizeof(int16_t), static_cast<uint32_t>(tr_lanes_block_step(&lanes, &to)),
+                lanes.dense ? TR_REPEAT_BYTES : to.repeat_stride * uint32_t{TR_BLOCK_BYTES}};
+    require(call, 0, tr_whole_blocks(out.reach(lanes)));
+    if (call.operand_count > table)
+        require(call, table, TR_QUANTISERS_IN_TABLE * sizeof(uint64_t));
+    place_lanes(lanes, 1, false, [&](uint32_t repeat, unsigned lane) {
+        unsigned within = lane % block_lanes;
+        uint64_t quantiser = call.operand_count > table
+                                 ? tr_bits_load(call.operand[table].address, within, 64)
+                                 : call.scalar[0].integer;
+        return Placed{out.at(repeat, lane - within) + within + (call.mode ? block_lanes : 0),
+                      tr_element_quantise(static_cast<int16_t>(in.load(repeat, lane)), quantiser)};
+    });
+    leave_mask(call);
 }
 
 } // namespace toprope::cuda

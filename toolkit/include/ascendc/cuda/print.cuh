@@ -1,8 +1,8 @@
-// printf and DumpTensor. One thread logs the arguments, and the host formats them as it does for the CPU.
+// printf and DumpTensor. The scalar thread logs the arguments, and the host formats them as it does for the
+// CPU.
 #pragma once
 
-#include "ascendc/cuda/core.cuh"
-#include "toprope/elements/bits.h"
+#include "ascendc/cuda/commands.cuh"
 
 namespace toprope::cuda {
 
@@ -29,7 +29,6 @@ TOPROPE_OUT_OF_LINE void log_print(const char *format, const tr_print_argument *
         bytes += is_text(arguments[i]) ? bytes_of_text(arguments[i].pointer) : 0;
     bytes = (bytes + 7) / 8 * 8;
     tr_cuda_outcome *outcome = core.launch->outcome;
-    outcome->used_counters = 1;
     uint32_t *used = &core.launch->counters->log_bytes;
     uint32_t offset = atomicAdd(used, 0) < TR_CUDA_LOG_BYTES ? atomicAdd(used, bytes) : TR_CUDA_LOG_BYTES;
     if (offset + bytes + sizeof(tr_cuda_print) > TR_CUDA_LOG_BYTES) {
@@ -49,26 +48,35 @@ TOPROPE_OUT_OF_LINE void log_print(const char *format, const tr_print_argument *
     }
 }
 
+TOPROPE_OUT_OF_LINE void dump(tr_operand tensor, uint32_t tag, uint64_t count, uint64_t row) {
+    if (tensor.memory == TR_MEMORY_UB && core.identity.kind == TR_CORE_CUBE)
+        return;
+    tr_dtype dtype = dtype_in(tensor);
+    unsigned bits = bits_of_type(dtype);
+    uint64_t bytes = tensor.memory == TR_MEMORY_GM ? bytes_after(tensor.address, 1) : tensor.bytes;
+    uint64_t shown = ::min(count, bytes * 8 / bits);
+    finish();
+    print("DumpTensor: desc=%u, core %u\n", tag, tr_core_number(&core.identity));
+    for (uint64_t i = 0; i < shown; i++) {
+        uint64_t element = tr_bits_load(tensor.address, i, bits);
+        const char *after = (row && (i + 1) % row == 0) || i + 1 == shown ? "\n" : ", ";
+        if (tr_is_real(dtype))
+            print("%.7g%s", real_from_bits(element, dtype), after);
+        else
+            print("%d%s", tr_integer_from_bits(element, dtype), after);
+    }
+    if (shown < count)
+        print("(%u more were asked for, past the tensor's end)\n", count - shown);
+}
+
 } // namespace toprope::cuda
 
 TR_KERNEL_API void tr_kernel_print(const char *format, const tr_print_argument *arguments, uint32_t count) {
-    if (toprope::cuda::leads())
-        toprope::cuda::log_print(format, arguments, count);
+    toprope::cuda::mark_traits<TR_CUDA_MAY_VARY>();
+    toprope::cuda::log_print(format, arguments, count);
 }
 
 TR_KERNEL_API void tr_kernel_dump(const tr_operand *tensor, uint32_t tag, uint64_t count, uint64_t row,
-                                  tr_site site) {
-    tr_dtype dtype = static_cast<tr_dtype>(tensor->dtype);
-    count = toprope::cuda::require(*tensor, tr_dtype_bytes(dtype, count), site) * 8 / tr_dtype_bits(dtype);
-    toprope::cuda::change_core([&] {
-        toprope::print("DumpTensor: desc=%u, core %u\n", tag, tr_core_number(tr_kernel_identity()));
-        for (uint64_t i = 0; i < count; i++) {
-            uint64_t bits = tr_bits_load(tensor->address, i, tr_dtype_bits(dtype));
-            const char *after = (row && (i + 1) % row == 0) || i + 1 == count ? "\n" : ", ";
-            if (tr_is_real(dtype))
-                toprope::print("%.7g%s", tr_real_from_bits(bits, dtype), after);
-            else
-                toprope::print("%d%s", tr_integer_from_bits(bits, dtype), after);
-        }
-    });
+                                  tr_site) {
+    toprope::cuda::dump(*tensor, tag, count, row);
 }

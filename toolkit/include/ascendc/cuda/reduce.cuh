@@ -12,14 +12,14 @@ struct Partial {
 };
 
 struct Reducer {
-    const tr_operand &source;
+    Walk source;
+    tr_dtype dtype;
     tr_lanes lanes;
     tr_reduction_kind kind;
 
     TOPROPE_API Partial join(Partial earlier, Partial later) const {
         if (kind == TR_REDUCE_SUM)
-            return {tr_partial_sum(earlier.value, later.value, dtype_in(source)),
-                    ::max(earlier.index, later.index)};
+            return {tr_partial_sum(earlier.value, later.value, dtype), ::max(earlier.index, later.index)};
         return earlier.index < 0 ||
                        (later.index >= 0 && tr_replaces_extreme(later.value, earlier.value, kind))
                    ? later
@@ -27,79 +27,84 @@ struct Reducer {
     }
 
     // For a whole warp. The first thread of each `group`, of at most 32 lanes from `first`, gets its result.
-    TOPROPE_API Partial reduce_within_warp(uint64_t repeat, unsigned first, unsigned group) const {
+    TOPROPE_API Partial reduce_within_warp(uint32_t repeat, unsigned first, unsigned group) const {
         unsigned lane = first + threadIdx.x % warp_threads;
         Partial own = {0, -1};
-        if (repeat < lanes.repeats && tr_mask_has(tr_lanes_mask(&lanes, repeat), lane))
-            own = {tr_real_from_bits(load_lane(lanes, source, repeat, lane), dtype_in(source)),
-                   static_cast<int32_t>(lane)};
+        if (repeat < lanes.repeats && is_on(lanes, repeat, lane))
+            own = {real_from_bits(source.load(repeat, lane), dtype), static_cast<int32_t>(lane)};
+#pragma unroll 1
         for (unsigned distance = 1; distance < group; distance *= 2)
-            own = join(own, {__shfl_down_sync(~0u, own.value, distance),
-                             __shfl_down_sync(~0u, own.index, distance)});
+            own = join(own, {__shfl_down_sync(all_lanes, own.value, distance),
+                             __shfl_down_sync(all_lanes, own.index, distance)});
         return own;
     }
 
-    TOPROPE_API Partial reduce_repeat(uint64_t repeat) const {
-        auto sixty_four = [&](unsigned first) {
-            Partial low = reduce_within_warp(repeat, first, warp_threads);
-            return join(low, reduce_within_warp(repeat, first + warp_threads, warp_threads));
-        };
-        Partial low = sixty_four(0);
-        return lanes.width > 64 ? join(low, sixty_four(64)) : low;
+    TOPROPE_API Partial reduce_repeat(uint32_t repeat) const {
+        Partial quarter = {}, halves[2] = {{0, -1}, {0, -1}};
+#pragma unroll 1
+        for (unsigned first = 0; first < lanes.width; first += warp_threads) {
+            Partial next = reduce_within_warp(repeat, first, warp_threads);
+            if (first == warp_threads)
+                halves[0] = join(quarter, next);
+            if (first == 3 * warp_threads)
+                halves[1] = join(quarter, next);
+            quarter = next;
+        }
+        return lanes.width > 2 * warp_threads ? join(halves[0], halves[1]) : halves[0];
     }
 
-    // Thread 0 is given each repeat's result in order.
+    // The first worker is given each repeat's result in order.
     template <typename Take> TOPROPE_API void for_each_repeat(Take take) const {
         auto *results = reinterpret_cast<Partial *>(core.passed);
-        unsigned warps = blockDim.x / warp_threads;
+        unsigned warps = workers() / warp_threads;
         for (uint64_t first = 0; first < lanes.repeats; first += warps) {
             Partial own = reduce_repeat(first + threadIdx.x / warp_threads);
             if (threadIdx.x % warp_threads == 0)
                 results[threadIdx.x / warp_threads] = own;
-            change_core([&] {
+            once([&] {
+#pragma unroll 1
                 for (unsigned i = 0; i < warps && first + i < lanes.repeats; i++)
                     take(first + i, results[i]);
             });
+            sync_workers();
         }
     }
 
     TOPROPE_API void store(uint8_t *out, Partial result, tr_extreme_layout layout) const {
-        tr_dtype dtype = dtype_in(source);
         if (kind == TR_REDUCE_SUM)
-            tr_bits_store(out, 0, bits_in(source), saturated(tr_real_to_bits(result.value, dtype), dtype));
+            store_bits(out, source.bytes, saturated(bits_from_real(result.value, dtype), dtype));
         else
             tr_extreme_store(out, result.value, result.index, layout, dtype);
     }
 
     TOPROPE_API void publish(Partial extreme) const {
         core.registers[TR_REGISTER_REDUCE_EXTREME] =
-            static_cast<uint64_t>(extreme.index) << 32 | tr_real_to_bits(extreme.value, dtype_in(source));
+            static_cast<uint64_t>(extreme.index) << 32 | tr_real_to_bits(extreme.value, dtype);
     }
 };
 
-TOPROPE_API Reducer begin_reduction(const tr_instruction &call, tr_reduction_kind kind) {
-    const tr_operand &source = call.operand[1];
+TOPROPE_API Reducer begin_reduction(const tr_instruction &call, unsigned index, tr_reduction_kind kind) {
+    const tr_operand &source = call.operand[index];
     if (source.dtype != TR_FLOAT32 && source.dtype != TR_FLOAT16)
         lacks("a reduction of this type", call.site);
-    Reducer reducer = {source, begin_lanes(call, bits_in(source)), kind};
-    require_lanes(call, reducer.lanes, 1, 2);
-    return reducer;
+    tr_lanes lanes = lanes_of(call, bytes_in(source));
+    return {walk_of(call, index, lanes), dtype_in(source), lanes, kind};
 }
 
 TOPROPE_OUT_OF_LINE void reduce_groups(const tr_instruction &call, tr_reduction_kind kind,
                                        tr_reduction_group grouping) {
-    Reducer reducer = begin_reduction(call, kind);
+    Reducer reducer = begin_reduction(call, 1, kind);
     const tr_lanes &lanes = reducer.lanes;
     bool finds_extremes = kind != TR_REDUCE_SUM && grouping == TR_GROUP_REPEAT;
     auto layout = finds_extremes ? static_cast<tr_extreme_layout>(call.mode) : TR_VALUE_ONLY;
-    unsigned group = tr_reduction_group_lanes(grouping, bits_in(reducer.source));
-    unsigned bytes = tr_extreme_bytes(layout, dtype_in(reducer.source));
+    unsigned group = tr_reduction_group_lanes(grouping, reducer.source.bytes * 8);
+    unsigned bytes = tr_extreme_bytes(layout, reducer.dtype);
     uint64_t step = uint64_t{call.operand[0].repeat_stride} * (lanes.width / group) * bytes;
     uint8_t *out = call.operand[0].address;
-    require_local(
-        call.operand[0],
-        lanes.repeats ? (lanes.repeats - 1) * step + (mask_end(lanes.last) + group - 1) / group * bytes : 0,
-        call.site);
+    auto reach = [&](uint64_t repeat) {
+        return repeat * step + (mask_end(tr_lanes_mask(&lanes, repeat)) + group - 1) / group * bytes;
+    };
+    require(call, 0, lanes.repeats ? ::max(reach(0), reach(lanes.repeats - 1)) : 0);
 
     if (grouping == TR_GROUP_REPEAT) {
         Partial overall = {0, -1};
@@ -111,27 +116,31 @@ TOPROPE_OUT_OF_LINE void reduce_groups(const tr_instruction &call, tr_reduction_
                 reducer.publish(overall);
         });
     } else {
-        for (uint64_t first = 0; first < lanes.repeats * lanes.width; first += blockDim.x) {
-            uint64_t repeat = (first + threadIdx.x) / lanes.width;
+        // With no step between their results, the repeats must take turns.
+        unsigned batch = step ? workers() : lanes.width;
+        for (uint32_t first = 0; first < lanes.repeats * lanes.width; first += batch) {
+            uint32_t repeat = (first + threadIdx.x) / lanes.width;
             unsigned lane = (first + threadIdx.x) % lanes.width;
             Partial result = reducer.reduce_within_warp(repeat, lane / warp_threads * warp_threads, group);
-            __syncthreads();
-            if (lane % group == 0 && result.index >= 0)
+            sync_workers();
+            if (threadIdx.x < batch && lane % group == 0 && result.index >= 0)
                 reducer.store(out + repeat * step + lane / group * bytes, result, layout);
-            __syncthreads();
+            sync_workers();
         }
     }
     leave_mask(call);
 }
 
+// vcadd has no destination: its sum goes to the accumulator alone.
 TOPROPE_OUT_OF_LINE void reduce_all(const tr_instruction &call, tr_reduction_kind kind) {
-    Reducer reducer = begin_reduction(call, kind);
+    bool stores = call.opcode != TR_OP_ACCUMULATE;
+    Reducer reducer = begin_reduction(call, stores, kind);
     const tr_lanes &lanes = reducer.lanes;
-    tr_dtype dtype = dtype_in(reducer.source);
+    tr_dtype dtype = reducer.dtype;
     auto layout = kind == TR_REDUCE_SUM ? TR_VALUE_ONLY : static_cast<tr_extreme_layout>(call.mode);
-    require_local(call.operand[0], lanes.repeats ? tr_extreme_bytes(layout, dtype) : 0, call.site);
-    bool in_order = kind != TR_REDUCE_SUM || (lanes.dense && core.launch->sums_in_order);
-    uint64_t repeat_elements = tr_lanes_repeat_step(&lanes, &reducer.source) * 8 / bits_in(reducer.source);
+    require(call, 0, stores && lanes.repeats ? tr_extreme_bytes(layout, dtype) : 0);
+    bool in_order = kind != TR_REDUCE_SUM || !stores || (lanes.dense && core.launch->sums_in_order);
+    uint64_t repeat_elements = reducer.source.repeat_step / reducer.source.bytes;
 
     // The tree over the repeats is built as a binary counter counts: `pending` holds its finished subtrees.
     Partial pending[32];
@@ -142,19 +151,21 @@ TOPROPE_OUT_OF_LINE void reduce_all(const tr_instruction &call, tr_reduction_kin
             result = reducer.join(pending[--depth], result);
         pending[depth++] = result;
     });
-    change_core([&] {
+    once([&] {
         if (!depth)
             return;
         for (; depth > 1; depth--)
             pending[depth - 2] = reducer.join(pending[depth - 2], pending[depth - 1]);
-        reducer.store(call.operand[0].address, pending[0], layout);
+        if (stores)
+            reducer.store(call.operand[0].address, pending[0], layout);
         if (kind == TR_REDUCE_SUM)
             core.registers[TR_REGISTER_ACCUMULATOR] =
                 saturated(tr_real_to_bits(pending[0].value, dtype), dtype);
         else
             reducer.publish(pending[0]);
     });
-    leave_mask(call);
+    if (stores)
+        leave_mask(call);
 }
 
 } // namespace toprope::cuda

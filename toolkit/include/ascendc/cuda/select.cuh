@@ -1,106 +1,88 @@
-// Compare, Select, and the instructions that rearrange lanes.
+// Compare and Select.
 #pragma once
 
 #include "ascendc/cuda/lanes.cuh"
 #include "toprope/elements/compare.h"
-#include "toprope/elements/rearrange.h"
 
 namespace toprope::cuda {
 
-// Operand `x` is followed by y, unless the scalar stands for it.
-TOPROPE_API bool compare_lane(const tr_instruction &call, const tr_lanes &lanes, unsigned x, uint64_t repeat,
-                              unsigned lane) {
-    tr_dtype dtype = dtype_in(call.operand[x]);
+// Calls `take(index, bits)` for each byte of results. Operand `index` is x, and is
+// followed by y unless the scalar stands for that.
+template <typename Take>
+TOPROPE_API void compare_lanes(const tr_instruction &call, const tr_lanes &lanes, unsigned index, Take take) {
+    tr_dtype dtype = dtype_in(call.operand[index]);
     auto mode = static_cast<tr_comparison>(call.mode);
-    bool has_y = x + 1 < call.operand_count;
-    uint64_t a = load_lane(lanes, call.operand[x], repeat, lane),
-             b = has_y ? load_lane(lanes, call.operand[x + 1], repeat, lane) : 0;
-    if (tr_is_real(dtype))
-        return tr_element_compare(tr_real_from_bits(a, dtype),
-                                  has_y ? tr_real_from_bits(b, dtype) : call.scalar[0].real, mode);
-    return tr_integer_compare(tr_integer_from_bits(a, dtype),
-                              has_y ? tr_integer_from_bits(b, dtype) : call.scalar[0].integer, mode, dtype);
+    bool has_y = index + 1 < call.operand_count;
+    Walk x = walk_of(call, index, lanes), y = walk_of(call, index + has_y, lanes);
+#pragma unroll 1
+    for (uint32_t first = 0, count = lane_count(lanes); first < count; first += workers()) {
+        uint32_t own = first + threadIdx.x, repeat = own / lanes.width, lane = own % lanes.width;
+        bool holds = own < count && is_on(lanes, repeat, lane);
+        if (holds) {
+            uint64_t a = x.load(repeat, lane), b = y.load(repeat, lane);
+            holds = tr_is_real(dtype)
+                        ? tr_element_compare(real_from_bits(a, dtype),
+                                             has_y ? real_from_bits(b, dtype) : call.scalar[0].real, mode)
+                        : tr_integer_compare(tr_integer_from_bits(a, dtype),
+                                             has_y ? tr_integer_from_bits(b, dtype) : call.scalar[0].integer,
+                                             mode, dtype);
+        }
+        uint32_t bits = __ballot_sync(all_lanes, holds);
+        sync_workers();
+        if (own < count && own % 8 == 0)
+            take(own / 8, static_cast<uint8_t>(bits >> own % warp_threads));
+    }
 }
 
 // Into memory, every repeat is whole.
 TOPROPE_OUT_OF_LINE void compare(const tr_instruction &call) {
-    tr_lanes lanes = begin_lanes(call, bits_in(call.operand[1]));
+    tr_lanes lanes = lanes_of(call, bytes_in(call.operand[1]));
     if (!lanes.dense && !core.registers[TR_REGISTER_MASK_COUNTS])
         lanes = tr_lanes_masked(tr_mask_first(lanes.width), call.repeats, lanes.width);
-    uint32_t count = lanes.repeats ? (lanes.repeats - 1) * lanes.width + mask_end(lanes.last) : 0;
-    require_lanes(call, lanes, 1, call.operand_count);
-    require_local(call.operand[0], (count + 7) / 8, call.site);
-    for (uint32_t first = 0; first < count; first += blockDim.x) {
-        uint32_t own = first + threadIdx.x;
-        uint32_t bits = __ballot_sync(
-            ~0u, own < count && compare_lane(call, lanes, 1, own / lanes.width, own % lanes.width));
-        __syncthreads();
-        if (own < count && own % 8 == 0)
-            call.operand[0].address[own / 8] = static_cast<uint8_t>(bits >> own % warp_threads);
-    }
+    require(call, 0, (lane_count(lanes) + 7) / 8);
+    compare_lanes(call, lanes, 1,
+                  [&](uint32_t index, uint8_t bits) { call.operand[0].address[index] = bits; });
     leave_mask(call);
 }
 
+TOPROPE_API uint8_t *compare_register() {
+    return reinterpret_cast<uint8_t *>(core.registers + TR_REGISTER_COMPARE_LOW);
+}
+
 TOPROPE_OUT_OF_LINE void compare_to_register(const tr_instruction &call) {
-    tr_lanes lanes = begin_lanes(call, bits_in(call.operand[0]));
-    lanes = tr_lanes_masked(tr_lanes_mask(&lanes, 0), lanes.repeats > 0, lanes.width);
-    require_lanes(call, lanes, 0, 2);
-    change_core([&] {
-        uint64_t *bits = core.registers + TR_REGISTER_COMPARE_LOW;
-        bits[0] = bits[1] = 0;
-        for (unsigned lane = 0; lanes.repeats && lane < lanes.width; lane++)
-            if (tr_mask_has(lanes.mask, lane) && compare_lane(call, lanes, 0, 0, lane))
-                bits[lane / 64] |= uint64_t{1} << lane % 64;
-    });
+    tr_lanes lanes = lanes_of(call, bytes_in(call.operand[0]));
+    if (threadIdx.x < sizeof(tr_mask))
+        compare_register()[threadIdx.x] = 0;
+    compare_lanes(call, tr_lanes_masked(tr_lanes_mask(&lanes, 0), lanes.repeats > 0, lanes.width), 0,
+                  [](uint32_t index, uint8_t bits) { compare_register()[index] = bits; });
     leave_mask(call);
 }
 
 TOPROPE_API void move_compare_register(const tr_instruction &call, bool stores) {
-    void *own = core.registers + TR_REGISTER_COMPARE_LOW, *tensor = call.operand[0].address;
-    require_local(call.operand[0], sizeof(tr_mask), call.site);
-    change_core([&] { memcpy(stores ? tensor : own, stores ? own : tensor, sizeof(tr_mask)); });
+    uint8_t *tensor = call.operand[0].address;
+    require(call, 0, sizeof(tr_mask));
+    if (threadIdx.x < sizeof(tr_mask))
+        (stores ? tensor : compare_register())[threadIdx.x] =
+            (stores ? compare_register() : tensor)[threadIdx.x];
 }
 
 TOPROPE_OUT_OF_LINE void select(const tr_instruction &call, unsigned sources) {
-    tr_lanes lanes = begin_lanes(call, bits_in(call.operand[0]));
+    tr_lanes lanes = lanes_of(call, bytes_in(call.operand[0]));
+    Walk out = walk_of(call, 0, lanes), x = walk_of(call, 1, lanes), y = walk_of(call, sources, lanes);
+    bool clear = is_clear_of(x, out, lanes) && is_clear_of(y, out, lanes);
     unsigned advance = call.mode == TR_SELECT_NEXT_BITS ? lanes.width : 0;
-    const void *selector = core.registers + TR_REGISTER_COMPARE_LOW;
+    const uint8_t *selector = compare_register();
     if (call.mode != TR_SELECT_REGISTER && lanes.repeats) {
+        uint32_t bytes = ((advance ? lane_count(lanes) : mask_end(tr_lanes_mask(&lanes, 0))) + 7) / 8;
         selector = call.operand[sources + 1].address;
-        require_local(
-            call.operand[sources + 1],
-            ((lanes.repeats - 1) * advance + mask_end(advance ? lanes.last : tr_lanes_mask(&lanes, 0)) + 7) /
-                8,
-            call.site);
+        require(call, sources + 1, bytes);
+        clear &= !overlap(selector, bytes, out.address, out.reach(lanes));
     }
-    map_lanes(call, lanes, sources, [&](uint64_t repeat, unsigned lane) {
-        unsigned chosen = tr_bits_load(selector, repeat * advance + lane, 1) ? 1 : 2;
-        return chosen <= sources ? load_lane(lanes, call.operand[chosen], repeat, lane)
-                                 : static_cast<uint64_t>(call.scalar[0].integer);
+    map_lanes(call, lanes, out, clear, [&](uint32_t repeat, unsigned lane) {
+        return tr_bits_load(selector, repeat * advance + lane, 1) ? x.load(repeat, lane)
+               : sources > 1                                      ? y.load(repeat, lane)
+                             : static_cast<uint64_t>(call.scalar[0].integer);
     });
-}
-
-TOPROPE_OUT_OF_LINE void count_upwards(const tr_instruction &call) {
-    tr_lanes lanes = begin_lanes(call, bits_in(call.operand[0]));
-    map_lanes(call, lanes, 0, [&](uint64_t repeat, unsigned lane) {
-        return tr_element_progression(call.scalar[0], repeat * lanes.width + lane, dtype_in(call.operand[0]));
-    });
-}
-
-TOPROPE_OUT_OF_LINE void broadcast_blocks(const tr_instruction &call) {
-    const tr_operand &out = call.operand[0], &in = call.operand[1];
-    unsigned bits = bits_in(out), per_block = TR_BLOCK_BYTES * 8 / bits,
-             blocks = call.repeats * TR_REPEAT_BLOCKS;
-    auto offset_of = [&](unsigned block) {
-        return (block / TR_REPEAT_BLOCKS * out.repeat_stride + block % TR_REPEAT_BLOCKS * out.block_stride) *
-               TR_BLOCK_BYTES;
-    };
-    settle();
-    require_local(in, blocks * bits / 8, call.site);
-    require_local(out, blocks ? offset_of(blocks - 1) + TR_BLOCK_BYTES : 0, call.site);
-    for (unsigned i = threadIdx.x; i < blocks * per_block; i += blockDim.x)
-        tr_bits_store(out.address + offset_of(i / per_block), i % per_block, bits,
-                      tr_bits_load(in.address, i / per_block, bits));
 }
 
 } // namespace toprope::cuda

@@ -1,128 +1,161 @@
-// From a record to its device code. The opcode is a constant at every call, so only one case is left after
-// inlining.
+// From a record to a command. The opcode and the types are constants at each call, so little is left of this.
 #pragma once
 
-#include "ascendc/cuda/copy.cuh"
-#include "ascendc/cuda/elementwise.cuh"
-#include "ascendc/cuda/matmul.cuh"
-#include "ascendc/cuda/reduce.cuh"
-#include "ascendc/cuda/select.cuh"
+#include "ascendc/cuda/dense.cuh"
+#include "ascendc/cuda/scalar.cuh"
 
 namespace toprope::cuda {
 
-TOPROPE_API const char *name_of(unsigned opcode) {
-    switch (opcode) {
-#define TR_INSTRUCTION(opcode, name, ...)                                                                    \
-    case opcode:                                                                                             \
-        return name;
-#include "toprope/instructions/all.def"
-#undef TR_INSTRUCTION
-    }
-    return "";
+// Kernels mostly walk through their tensors, so as much again is asked into the L2 cache. That keeps the
+// memory busy while the workers compute, as the chip's copy pipe does by running ahead.
+TOPROPE_API void prefetch(const uint8_t *address, uint32_t bytes) {
+#if __CUDA_ARCH__ >= 900
+    if (bytes)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(address)),
+                     "r"(bytes));
+#endif
 }
 
-// On a split chip, a cube core leaves out what touches the Unified Buffer.
-TOPROPE_API bool is_for_vector_cores(const tr_instruction &call) {
-    if (call.opcode == TR_OP_MATMUL || call.opcode == TR_OP_MATMUL_RESULT || call.opcode == TR_OP_GET_VALUE ||
-        call.opcode == TR_OP_SET_VALUE)
+// False unless all of it lies in one of the launch's tensors.
+TOPROPE_OUT_OF_LINE bool post_burst(Command::Kind kind, uint32_t offset, uint8_t *global, uint32_t bytes) {
+    uint64_t there = bytes_after(global, bytes);
+    if (!there || core.identity.kind == TR_CORE_CUBE || (kind == Command::STORE && core.stores_atomically))
         return false;
-    return call.operand[0].memory == TR_MEMORY_UB ||
-           (call.operand_count > 1 && call.operand[1].memory == TR_MEMORY_UB);
+    Command command = {kind, 0, 0, offset, bytes};
+    command.global = global;
+    post(core.turn, command);
+    if (kind == Command::LOAD)
+        prefetch(global + bytes, static_cast<uint32_t>(::min(there - bytes, uint64_t{bytes})) & -chunk_bytes);
+    return true;
 }
 
-template <tr_opcode opcode> TOPROPE_API void execute(const tr_instruction &call) {
-    if constexpr (Row<opcode>::is_elementwise)
-        compute_lanes(call, Row<opcode>::traits, Row<opcode>::real, Row<opcode>::integer);
-    else if constexpr (opcode == TR_OP_DATA_COPY)
-        copy(call, TR_MOVE_COUNT);
-    else if constexpr (opcode == TR_OP_DATA_COPY_BURSTS)
-        copy(call, TR_MOVE_BURSTS);
-    else if constexpr (opcode == TR_OP_DATA_COPY_PAD)
-        copy(call, TR_MOVE_PADDED);
-    else if constexpr (opcode == TR_OP_FILL_GLOBAL)
-        fill_global(call);
-    else if constexpr (opcode == TR_OP_CAST)
-        cast_lanes(call);
-    else if constexpr (opcode == TR_OP_COMPARE || opcode == TR_OP_COMPARE_SCALAR)
-        compare(call);
-    else if constexpr (opcode == TR_OP_COMPARE_TO_REGISTER)
-        compare_to_register(call);
-    else if constexpr (opcode == TR_OP_GET_COMPARE_MASK || opcode == TR_OP_SET_COMPARE_MASK)
-        move_compare_register(call, opcode == TR_OP_GET_COMPARE_MASK);
-    else if constexpr (opcode == TR_OP_SELECT || opcode == TR_OP_SELECT_SCALAR)
-        toprope::cuda::select(call, opcode == TR_OP_SELECT ? 2 : 1);
-    else if constexpr (opcode == TR_OP_CREATE_VEC_INDEX)
-        count_upwards(call);
-    else if constexpr (opcode == TR_OP_BRCB)
-        broadcast_blocks(call);
-    else if constexpr (opcode == TR_OP_REDUCE_SUM)
-        reduce_all(call, TR_REDUCE_SUM);
-    else if constexpr (opcode == TR_OP_REDUCE_MAX)
-        reduce_all(call, TR_REDUCE_MAX);
-    else if constexpr (opcode == TR_OP_REDUCE_MIN)
-        reduce_all(call, TR_REDUCE_MIN);
-    else if constexpr (opcode == TR_OP_WHOLE_REDUCE_SUM || opcode == TR_OP_REPEAT_REDUCE_SUM)
-        reduce_groups(call, TR_REDUCE_SUM, TR_GROUP_REPEAT);
-    else if constexpr (opcode == TR_OP_WHOLE_REDUCE_MAX)
-        reduce_groups(call, TR_REDUCE_MAX, TR_GROUP_REPEAT);
-    else if constexpr (opcode == TR_OP_WHOLE_REDUCE_MIN)
-        reduce_groups(call, TR_REDUCE_MIN, TR_GROUP_REPEAT);
-    else if constexpr (opcode == TR_OP_BLOCK_REDUCE_SUM)
-        reduce_groups(call, TR_REDUCE_SUM, TR_GROUP_BLOCK);
-    else if constexpr (opcode == TR_OP_BLOCK_REDUCE_MAX)
-        reduce_groups(call, TR_REDUCE_MAX, TR_GROUP_BLOCK);
-    else if constexpr (opcode == TR_OP_BLOCK_REDUCE_MIN)
-        reduce_groups(call, TR_REDUCE_MIN, TR_GROUP_BLOCK);
-    else if constexpr (opcode == TR_OP_PAIR_REDUCE_SUM)
-        reduce_groups(call, TR_REDUCE_SUM, TR_GROUP_PAIR);
-    else if constexpr (opcode == TR_OP_MATMUL)
-        multiply(call);
-    else if constexpr (opcode == TR_OP_MATMUL_RESULT)
-        move_sums(call);
-    else
-        lacks(name_of(opcode), call.site);
+// One aligned burst between global memory and the Unified Buffer.
+TOPROPE_API bool copy_quickly(const tr_instruction &call) {
+    const tr_operand &to = call.operand[0], &from = call.operand[1];
+    tr_copy_layout layout =
+        tr_copy_layout_of(&call, call.opcode == TR_OP_DATA_COPY ? TR_MOVE_COUNT : TR_MOVE_BURSTS);
+    bool loads = from.memory == TR_MEMORY_GM && to.memory == TR_MEMORY_UB;
+    bool stores = from.memory == TR_MEMORY_UB && to.memory == TR_MEMORY_GM;
+    uint8_t *global = loads ? from.address : to.address;
+    uint32_t offset = offset_in_ub(loads ? to.address : from.address),
+             bytes = static_cast<uint32_t>(layout.bytes);
+    return (loads || stores) && layout.bursts == 1 && !(layout.before | layout.after) &&
+           (reinterpret_cast<uintptr_t>(global) | offset | bytes) % chunk_bytes == 0 &&
+           layout.bytes <= (loads ? to.bytes : from.bytes) &&
+           post_burst(loads ? Command::LOAD : Command::STORE, offset, global, bytes);
 }
 
-template <tr_opcode... used> TOPROPE_OUT_OF_LINE void execute_any(const tr_instruction &call) {
-    static_cast<void>((... || (call.opcode == used && (execute<used>(call), true))));
+// For more elements than the workers' registers hold. False if this core can use no DENSE command.
+TOPROPE_OUT_OF_LINE bool post_in_pieces() {
+    Command command = open_slot(core.turn).command;
+    const uint32_t limit = core.turn.dense_limit;
+    for (uint32_t left = command.count; limit && left; left -= command.count) {
+        command.count = ::min(left, limit);
+        post(core.turn, command);
+        command.out += limit * real_bytes(command.out);
+        command.x += command.x ? limit * real_bytes(command.x) : 0;
+        command.y += command.y ? limit * real_bytes(command.y) : 0;
+    }
+    return limit;
 }
 
-// The common cases are inline, and keep the record in registers. Only the others put a copy of it in memory.
-template <tr_opcode... used> TOPROPE_API void dispatch(const tr_instruction &call) {
-    if (core.identity.kind == TR_CORE_CUBE && is_for_vector_cores(call))
+TOPROPE_API bool compute_quickly(const tr_instruction &call) {
+    bool suits = false;
+    unsigned traits = 0;
+    with_opcode(call.opcode, [&](auto opcode) {
+        suits = can_be_dense<opcode>;
+        traits = opcode == TR_OP_CAST ? TR_READS_X : Elements<opcode>::traits;
+    });
+    if (!suits || call.extent != TR_EXTENT_COUNT)
+        return false;
+    unsigned sources = traits & TR_SOURCE_COUNT;
+    tr_operand out = call.operand[0], x = out, y = out;
+    if (sources > 0)
+        x = call.operand[1];
+    if (sources > 1)
+        y = call.operand[2];
+    // A Cast is a store in another type, which rounds to nearest.
+    if (!tr_is_real(dtype_in(out)) || !tr_is_real(dtype_in(x)) ||
+        (call.opcode == TR_OP_CAST &&
+         (out.dtype == x.dtype || (out.dtype != TR_FLOAT32 && call.mode > TR_ROUND_EVEN))))
+        return false;
+
+    auto count = static_cast<uint32_t>(call.count);
+    uint32_t out_at = offset_in_ub(out.address), out_bytes = out.dtype == TR_FLOAT32 ? 4 : 2;
+    auto fits = [&](const tr_operand &operand) {
+        uint32_t at = offset_in_ub(operand.address), bytes = operand.dtype == TR_FLOAT32 ? 4 : 2;
+        return (at % chunk_bytes == 0) & (call.count - 1 < operand.bytes / bytes) &
+               (operand.memory == TR_MEMORY_UB) &
+               (((at == out_at) & (operand.dtype == out.dtype)) | (at + count * bytes <= out_at) |
+                (at >= out_at + count * out_bytes));
+    };
+    if (unlikely(!(fits(out) & fits(x) & fits(y))))
+        return false;
+    const Turn turn = core.turn;
+    Command command = {Command::DENSE, call.mode, call.opcode, dense_name(out_at, out.dtype), count};
+    command.x = sources ? dense_name(offset_in_ub(x.address), x.dtype) : 0;
+    command.y = traits & (TR_READS_XY | TR_READS_Z) ? dense_name(offset_in_ub(y.address), y.dtype) : 0;
+    command.s = call.scalar[0].real, command.t = call.scalar[1].real;
+    open_slot(turn).command = command;
+    if (count > turn.dense_limit)
+        return post_in_pieces();
+    post(turn);
+    return true;
+}
+
+// On a split chip, each kind of core leaves out the other's instructions.
+TOPROPE_API bool is_for_other_core(const tr_instruction &call) {
+    tr_core_kind kind = core.identity.kind;
+    if (kind == TR_CORE_COUPLED || call.opcode == TR_OP_MATMUL || call.opcode == TR_OP_MATMUL_RESULT)
+        return false;
+    tr_pipe pipe = TR_PIPE_S;
+    with_opcode(call.opcode, [&](auto opcode) { pipe = Row<opcode>::pipe; });
+    bool foreign = kind == TR_CORE_CUBE ? pipe == TR_PIPE_V
+                                        : pipe == TR_PIPE_M || pipe == TR_PIPE_MTE1 || pipe == TR_PIPE_FIX;
+#pragma unroll 1
+    for (unsigned i = 0; i < call.operand_count; i++) {
+        unsigned memory = call.operand[i].memory;
+        foreign |=
+            kind == TR_CORE_CUBE ? memory == TR_MEMORY_UB : memory > TR_MEMORY_L1 && memory != TR_MEMORY_GM;
+    }
+    return foreign;
+}
+
+TOPROPE_OUT_OF_LINE void post_record() {
+    Slot &slot = open_slot(core.turn);
+    if (is_for_other_core(slot.record))
         return;
-    if (call.opcode == TR_OP_GET_VALUE || call.opcode == TR_OP_SET_VALUE)
-        return access_scalar(call, call.opcode == TR_OP_SET_VALUE);
-    bool counted = call.opcode == TR_OP_DATA_COPY, padded = call.opcode == TR_OP_DATA_COPY_PAD;
-    bool in_bursts = padded || call.opcode == TR_OP_DATA_COPY_BURSTS;
-    if (counted || in_bursts ? copy_quickly(call, counted  ? TR_MOVE_COUNT
-                                                  : padded ? TR_MOVE_PADDED
-                                                           : TR_MOVE_BURSTS)
-                             : compute_quickly<used...>(call))
-        return;
-    tr_instruction record = call;
-    tr_copy_parameters bursts;
-    if (in_bursts)
-        record.parameters = &(bursts = *static_cast<const tr_copy_parameters *>(call.parameters));
-    execute_any<used...>(record);
+    slot.command.kind = Command::RECORD;
+    post(core.turn);
 }
 
 } // namespace toprope::cuda
 
 TR_KERNEL_API void tr_kernel_submit(const tr_instruction *instruction) {
-#ifdef TOPROPE_CUDA_OPCODES
-    toprope::cuda::dispatch<TOPROPE_CUDA_OPCODES>(*instruction);
-#else
-    uint16_t opcode = instruction->opcode;
-    // What GetValue gives must count as unknown, or code that depends on it would be dropped.
-    asm volatile("" ::"l"(opcode == TR_OP_GET_VALUE ? instruction->parameters : nullptr) : "memory");
-    switch (opcode) {
-#define TR_INSTRUCTION(opcode, ...)                                                                          \
-    case opcode:                                                                                             \
-        asm volatile("// toprope uses " #opcode);                                                            \
-        break;
-#include "toprope/instructions/all.def"
-#undef TR_INSTRUCTION
+    using namespace toprope::cuda;
+    const tr_instruction &call = *instruction;
+    const unsigned opcode = call.opcode;
+    if (opcode == TR_OP_GET_VALUE || opcode == TR_OP_SET_VALUE || opcode == TR_OP_REFERENCE)
+        return access_scalar(call);
+    if constexpr (surveying) {
+        if (opcode == TR_OP_MMAD || opcode == TR_OP_MATMUL)
+            mark_traits<TR_CUDA_MULTIPLIES>();
+        if (opcode == TR_OP_GATHER || opcode == TR_OP_GATHER_BLOCKS || opcode == TR_OP_SCATTER ||
+            opcode == TR_OP_GATHER_MASK)
+            mark_traits<TR_CUDA_MAY_VARY>();
+        mark_opcode(opcode);
     }
-#endif
+    bool copies =
+        opcode == TR_OP_DATA_COPY || opcode == TR_OP_DATA_COPY_BURSTS || opcode == TR_OP_DATA_COPY_PAD;
+    // The survey hands over every record, so that no load that one depends on is dropped.
+    if (!surveying && likely(copies ? copy_quickly(call) : compute_quickly(call)))
+        return;
+    Slot &slot = open_slot(core.turn);
+    tr_instruction record = call;
+    record.parameters = slot.parameters;
+    slot.record = record;
+    if constexpr (surveying)
+        asm volatile("" ::"l"(call.parameters) : "memory");
+    with_opcode(opcode, [&](auto known) { copy_parameters<known>(slot, call); });
+    post_record();
 }

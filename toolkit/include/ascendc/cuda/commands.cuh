@@ -1,0 +1,100 @@
+// The scalar thread hands commands to the workers, and runs on while they carry out the last one.
+#pragma once
+
+#include "ascendc/cuda/bounds.cuh"
+
+namespace toprope::cuda {
+
+TOPROPE_API void hand_over(Turn turn) {
+    core.turn.slot = turn.slot ^ sizeof(Slot);
+    core.turn.busy = true;
+    meet();
+}
+
+TOPROPE_OUT_OF_LINE void wait_for_workers() {
+    open_slot(core.turn).command.kind = Command::FINISH;
+    hand_over(core.turn);
+    meet();
+    core.turn.busy = false;
+    if (core.stopped)
+        stop_core();
+}
+
+// After this, the scalar thread sees all that the core has done, and may change any of it.
+TOPROPE_API void finish() {
+    if (core.turn.busy)
+        wait_for_workers();
+}
+
+// Nothing says when a kernel will use a pointer of its own, so such a kernel never runs ahead.
+TOPROPE_API void post(Turn turn) {
+    hand_over(turn);
+    if constexpr (kernel_traits & TR_CUDA_DEREFERENCES)
+        wait_for_workers();
+}
+
+TOPROPE_API void post(Turn turn, const Command &command) {
+    open_slot(turn).command = command;
+    post(turn);
+}
+
+TOPROPE_API tr_cuda_desk &desk_of(uint32_t index) {
+    return core.launch->desks[index];
+}
+
+} // namespace toprope::cuda
+
+TR_KERNEL_API const tr_core_identity *tr_kernel_identity() {
+    return &toprope::cuda::core.identity;
+}
+
+TR_KERNEL_API void tr_kernel_set_workspace(uint8_t *system_workspace) {
+    toprope::cuda::core.identity.system_workspace = system_workspace;
+}
+
+TR_KERNEL_API uint64_t tr_kernel_register(tr_register name) {
+    using namespace toprope::cuda;
+    if (name == TR_REGISTER_PIPE) {
+        mark_traits<TR_CUDA_FINDS_PIPE>();
+        return core.pipe;
+    }
+    if (name >= TR_REGISTER_COMPARE_LOW && name <= TR_REGISTER_SORT_COUNTS)
+        mark_traits<TR_CUDA_MAY_VARY>();
+    finish();
+    return core.registers[name];
+}
+
+TR_KERNEL_API void tr_kernel_set_register(tr_register name, uint64_t value) {
+    using namespace toprope::cuda;
+    if (name == TR_REGISTER_PIPE) {
+        // The address would keep the whole object that holds the TPipe out of registers.
+        if constexpr (kernel_traits & TR_CUDA_FINDS_PIPE)
+            core.pipe = value;
+        return;
+    }
+    if (name == TR_REGISTER_ATOMIC)
+        core.stores_atomically = value;
+    Command &command = open_slot(core.turn).command;
+    command.kind = Command::SET_REGISTER;
+    command.out = name;
+    command.value = value;
+    hand_over(core.turn);
+}
+
+TR_KERNEL_API uint64_t tr_kernel_clock() {
+    toprope::cuda::mark_traits<TR_CUDA_MAY_VARY>();
+    uint64_t nanoseconds;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+    return nanoseconds / 20; // 50 MHz
+}
+
+TR_KERNEL_API void tr_kernel_trap(const char *reason, tr_site site) {
+    toprope::cuda::fault(TR_CUDA_TRAP, reason, site);
+}
+
+TR_KERNEL_API void tr_kernel_unsupported(const char *name, tr_site site) {
+    toprope::cuda::lacks(name, site);
+}
+
+// Only the checker, which runs on the CPU, has anything to say about these.
+TR_KERNEL_API void tr_kernel_misuse(tr_misuse, const char *, int64_t, int64_t, tr_site) {}
