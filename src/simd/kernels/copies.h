@@ -8,6 +8,7 @@
 enum {
     PREFETCH_BYTES = 2048, /* what the host's memory delivers during its latency */
     LINE = TR_HOST_LINE_BYTES,
+    REPEAT_LINES = TR_REPEAT_BYTES / LINE,
     TURN_BYTES = UNROLL * VECTOR_BYTES
 };
 
@@ -33,29 +34,38 @@ VECTOR void copy_part_of_line(uint8_t *destination, const uint8_t *source, size_
     }
 }
 
-VECTOR void load_lines(uint8_t *destination, const uint8_t *source, size_t lines) {
+/* `global` is whichever of the two is in global memory. */
+VECTOR void copy_lines(uint8_t *destination, const uint8_t *source, size_t lines, const uint8_t *global) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < lines * LINE; i += LINE) {
-        __builtin_prefetch((const void *)((uintptr_t)source + i + PREFETCH_BYTES));
+        __builtin_prefetch((const void *)((uintptr_t)global + i + PREFETCH_BYTES));
         copy_vectors(destination + i, source + i, LINE, false);
     }
 }
 
-static void load_bytes(uint8_t *destination, const uint8_t *source, size_t bytes) {
+static __attribute__((noinline)) void load_any_bytes(uint8_t *destination, const uint8_t *source, size_t bytes) {
     size_t done = 0;
-    for (; bytes - done >= 4 * LINE; done += 4 * LINE)
-        load_lines(destination + done, source + done, 4);
-    if (done < bytes) {
-        for (; bytes - done >= LINE; done += LINE)
-            load_lines(destination + done, source + done, 1);
-        copy_part_of_line(destination + done, source + done, bytes - done);
-    }
+    for (; bytes - done >= TR_REPEAT_BYTES; done += TR_REPEAT_BYTES)
+        copy_lines(destination + done, source + done, REPEAT_LINES, source + done);
+    for (; bytes - done >= LINE; done += LINE)
+        copy_lines(destination + done, source + done, 1, source + done);
+    copy_part_of_line(destination + done, source + done, bytes - done);
     if (bytes >= TR_READ_AHEAD_LEAST_BYTES)
         tr_read_ahead_note_load(source, bytes);
 }
 
+/* A small tile is most often a few whole repeats. */
+static void load_bytes(uint8_t *destination, const uint8_t *source, size_t bytes) {
+    if (bytes % TR_REPEAT_BYTES || bytes >= TR_READ_AHEAD_LEAST_BYTES) {
+        load_any_bytes(destination, source, bytes);
+        return;
+    }
+    for (const uint8_t *end = source + bytes; source != end; source += TR_REPEAT_BYTES, destination += TR_REPEAT_BYTES)
+        copy_lines(destination, source, REPEAT_LINES, source);
+}
+
 /* Only whole lines are streamed: a part of one would go to memory as a slow read, merge and write. */
-static void stream_bytes(uint8_t *destination, const uint8_t *source, size_t bytes) {
+static __attribute__((noinline)) void stream_any_bytes(uint8_t *destination, const uint8_t *source, size_t bytes) {
     const uint8_t *end = source + bytes;
     size_t head = TR_MIN(-(uintptr_t)destination % LINE, bytes);
     if (head)
@@ -79,6 +89,14 @@ static void stream_bytes(uint8_t *destination, const uint8_t *source, size_t byt
     copy_part_of_line(destination, source, (size_t)(end - source));
     /* Later tiles will end within a line too, which must be in the cache by then. */
     __builtin_prefetch((const void *)((uintptr_t)destination + 4 * bytes), 1);
+}
+
+/* Of a single repeat, so much is in parts of lines that streaming the rest does not pay. */
+static void stream_bytes(uint8_t *destination, const uint8_t *source, size_t bytes) {
+    if (bytes == TR_REPEAT_BYTES)
+        copy_lines(destination, source, REPEAT_LINES, destination);
+    else
+        stream_any_bytes(destination, source, bytes);
 }
 
 static void fence(void) {
