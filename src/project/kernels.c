@@ -9,6 +9,7 @@
 #include "project/sources.h"
 #include "runtime/host_call.h"
 #include "runtime/template_key.h"
+#include "simd/simd.h"
 #include "toprope/kernel_traits.h"
 
 #include <ctype.h>
@@ -108,6 +109,16 @@ static tr_status compile_leniently(const tr_compilation *compilation, tr_strings
     return TR_OK;
 }
 
+static void add_speed_flags(const tr_kernel_variant *variant __attribute__((unused)), tr_strings *flags) {
+    /* Packing a record's fields into vectors takes more instructions than storing them. */
+    tr_strings_add(flags, "-fno-tree-slp-vectorize");
+#ifdef __x86_64__
+    /* Every vector instruction set has it. Without it, each scalar conversion of a half is a library call. */
+    if (!variant->is_portable && tr_simd_count() > 1)
+        tr_strings_add(flags, "-mf16c");
+#endif
+}
+
 /* TR_CORE_COUPLED gives code that asks at run time which kind of core it is on. This is the one place where a
  * kernel meets a compiler. */
 static tr_status compile(const tr_kernels *kernels, const tr_operator *op, const tr_kernel_source *source,
@@ -123,8 +134,8 @@ static tr_status compile(const tr_kernels *kernels, const tr_operator *op, const
     tr_compiler_add_kernel_flags(variant->soc, &flags);
     tr_compiler_add_library_flags(&flags);
     tr_strings_add(&flags, "%s", variant->debug ? "-O0" : "-O2");
-    /* Packing a record's fields into vectors takes more instructions than storing them. */
-    tr_strings_add(&flags, "-fno-tree-slp-vectorize");
+    if (variant->device == TR_DEVICE_CPU)
+        add_speed_flags(variant, &flags);
     tr_strings_add(&flags, "%s", variant->debug ? "-g" : "-g1");
     tr_strings_add(&flags, "-D__CCE_KT_TEST__=1");
     tr_strings_add(&flags, "-DASCENDC_CPU_DEBUG=1");
@@ -169,6 +180,7 @@ static tr_status read_source(const tr_kernels *kernels, const tr_operator *op, t
 tr_status tr_kernels_build(tr_kernels *kernels, const tr_operator *op, const tr_kernel_variant *variant,
                            char **path) {
     tr_kernel_variant chosen = *variant;
+    chosen.is_portable = true;
     if (tr_template_declaration(op) && !tr_template_selects(op, chosen.tiling_key))
         chosen.tiling_key = tr_template_first_key(op);
     tr_kernel_source source;

@@ -43,7 +43,8 @@ VECTOR void copy_lines(uint8_t *destination, const uint8_t *source, size_t lines
     }
 }
 
-static __attribute__((noinline)) void load_any_bytes(uint8_t *destination, const uint8_t *source, size_t bytes) {
+static __attribute__((noinline)) void load_any_bytes(uint8_t *destination, const uint8_t *source,
+                                                     size_t bytes) {
     size_t done = 0;
     for (; bytes - done >= TR_REPEAT_BYTES; done += TR_REPEAT_BYTES)
         copy_lines(destination + done, source + done, REPEAT_LINES, source + done);
@@ -60,12 +61,14 @@ static void load_bytes(uint8_t *destination, const uint8_t *source, size_t bytes
         load_any_bytes(destination, source, bytes);
         return;
     }
-    for (const uint8_t *end = source + bytes; source != end; source += TR_REPEAT_BYTES, destination += TR_REPEAT_BYTES)
+    for (const uint8_t *end = source + bytes; source != end;
+         source += TR_REPEAT_BYTES, destination += TR_REPEAT_BYTES)
         copy_lines(destination, source, REPEAT_LINES, source);
 }
 
 /* Only whole lines are streamed: a part of one would go to memory as a slow read, merge and write. */
-static __attribute__((noinline)) void stream_any_bytes(uint8_t *destination, const uint8_t *source, size_t bytes) {
+static __attribute__((noinline)) void stream_any_bytes(uint8_t *destination, const uint8_t *source,
+                                                       size_t bytes) {
     const uint8_t *end = source + bytes;
     size_t head = TR_MIN(-(uintptr_t)destination % LINE, bytes);
     if (head)
