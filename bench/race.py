@@ -4,7 +4,7 @@ import statistics
 import time
 from collections.abc import Callable, Mapping
 
-ROUNDS = 5
+ROUNDS = 9
 TURN_SECONDS = 0.02
 SETTLE_SECONDS = 0.01  # for the last rival's idle threads to stop spinning
 

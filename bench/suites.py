@@ -154,11 +154,12 @@ def kernels(threads: int) -> Iterator[Row]:
     loop = ctypes.CDLL(str(product.BUILD / "bench/libplain_loop.so")).plain_affine
     loop.argtypes = (ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t)
     in_c = _shared_out(lambda y, part: loop(y.ctypes.data, part.ctypes.data, part.size), out, x, threads)
-    rivals = {
-        "Toprope": _kernel("ScalarAffine", threads, LARGE_TILE, [x], out, 2 * x + 1),
-        "the loop in C": _checked(in_c, out, 2 * x + 1),
-    }
-    yield Row("GetValue and SetValue", "float32", LARGE, race(rivals))
+    for op, memory in (("ScalarAffine", "GM"), ("TiledAffine", "UB")):
+        rivals = {
+            "Toprope": _kernel(op, threads, LARGE_TILE, [x], out, 2 * x + 1),
+            "the loop in C": _checked(in_c, out, 2 * x + 1),
+        }
+        yield Row(f"GetValue and SetValue in {memory}", "float32", LARGE, race(rivals))
 
     torch = _torch(threads)
     rows, softmax = (torch.from_numpy(tensor.reshape(-1, SOFTMAX_ROW)) for tensor in (x, out))

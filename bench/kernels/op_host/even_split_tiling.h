@@ -10,5 +10,6 @@ END_TILING_DATA_DEF;
 
 REGISTER_TILING_DATA_CLASS(TiledAdd, EvenSplitTilingData)
 REGISTER_TILING_DATA_CLASS(ScalarAffine, EvenSplitTilingData)
+REGISTER_TILING_DATA_CLASS(TiledAffine, EvenSplitTilingData)
 REGISTER_TILING_DATA_CLASS(RowSoftmax, EvenSplitTilingData)
 } // namespace optiling

@@ -1,4 +1,4 @@
-// Three operators written as users often write them. In each, a row of the input is a tile.
+// Operators written as users often write them. In each, a row of the input is a tile.
 #include "even_split_tiling.h"
 #include "register/op_def_registry.h"
 
@@ -44,11 +44,16 @@ struct ScalarAffine : EvenSplit {
     explicit ScalarAffine(const char *name) : EvenSplit(name, {"x"}, "y", {ge::DT_FLOAT}) {}
 };
 
+struct TiledAffine : EvenSplit {
+    explicit TiledAffine(const char *name) : EvenSplit(name, {"x"}, "y", {ge::DT_FLOAT}) {}
+};
+
 struct RowSoftmax : EvenSplit {
     explicit RowSoftmax(const char *name) : EvenSplit(name, {"x"}, "y", {ge::DT_FLOAT}) {}
 };
 
 OP_ADD(TiledAdd);
 OP_ADD(ScalarAffine);
+OP_ADD(TiledAffine);
 OP_ADD(RowSoftmax);
 } // namespace ops
