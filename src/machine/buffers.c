@@ -132,8 +132,9 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
     for (uint32_t i = 0; i < buffers; i++) {
         uint8_t *start = core->unit.memory[queue->memory].first + offset + i * length;
         core->buffers[first + i] = (tr_buffer){
-            .slot = {.whole = {start, (uint32_t)length, (uint32_t)length, core->events ? 0 : (uint32_t)length,
-                               first + i, queue->memory, queue->position},
+            .slot = {.whole = {start, (uint32_t)length, (uint32_t)length,
+                               tr_core_direct_bytes(core, queue->memory, (uint32_t)length), first + i,
+                               queue->memory, queue->position},
                      .epoch = queue->epoch,
                      .state = queue->plain ? TR_BUFFER_PLAIN : TR_BUFFER_IDLE},
             .span = {start, start + length},
@@ -228,7 +229,7 @@ void tr_kernel_place_tensor(tr_memory memory, uint64_t offset, uint64_t bytes, t
     if (within)
         tr_deferral_claim(core, memory, offset + within);
     *tensor = (tr_local){(uint8_t *)((uintptr_t)whole.first + offset), within, (uint32_t)bytes,
-                         core->events ? 0 : within, .memory = (uint8_t)memory};
+                         tr_core_direct_bytes(core, memory, within), .memory = (uint8_t)memory};
 }
 
 void tr_kernel_locate(tr_memory memory, const volatile void *pointer, tr_local *tensor) {

@@ -146,6 +146,7 @@ static inline bool admit(tr_core *core, const tr_link *link, unsigned width, uin
     core->deferred.needs[index] = needs | bit(index);
     state->in_use |= bit(index);
     state->computed &= ~bit(index);
+    state->scalar_accesses = 0;
     state->next_link = (uint8_t)((index + 1) % TR_MAX_LINKS);
     if (state->gate != TR_GATE_BEHIND)
         tr_core_set_gate(core, TR_GATE_BEHIND);

@@ -34,9 +34,10 @@ typedef struct tr_deferral {
     uint8_t next_link, place_count;
     uint32_t garbage_end; /* the offset up to which the Unified Buffer is owed its garbage */
     uint32_t stores, setbacks, short_links;
-    uint64_t visible;  /* the writers of all places */
-    uint64_t in_use;   /* at least the links that those need */
-    uint64_t computed; /* for a store already */
+    uint32_t scalar_accesses; /* to the Unified Buffer, since the last link was noted */
+    uint64_t visible;         /* the writers of all places */
+    uint64_t in_use;          /* at least the links that those need */
+    uint64_t computed;        /* for a store already */
 } tr_deferral;
 
 /* Kept between launches. */

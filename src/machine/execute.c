@@ -52,8 +52,6 @@ static bool execute_quickly(tr_core *core, const tr_instruction_row *row, const 
 
 void tr_execute(tr_core *core, const tr_instruction *instruction) {
     const tr_instruction_row *row = &tr_instruction_table[instruction->opcode];
-    if (instruction->opcode == TR_OP_REFERENCE && instruction->operand[0].memory != TR_MEMORY_GM)
-        tr_kernel_expose();
     tr_core_settle(core);
     if (!execute_quickly(core, row, instruction))
         execute_carefully(core, row, instruction);

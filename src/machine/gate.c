@@ -17,6 +17,7 @@ void tr_core_set_gate(tr_core *core, tr_gate_state state) {
     core->deferral.gate = state;
     *gate_of(core) = (tr_gate){
         state,
+        state == TR_GATE_OPEN && !core->events,
         {loads ? SHORTCUT_BYTES : 0, tr_isa_bytes.load},
         {stores ? SHORTCUT_BYTES : 0, core->unit.streams_stores ? tr_isa_bytes.stream : tr_isa_bytes.store}};
 }
@@ -31,6 +32,12 @@ void tr_kernel_allow_deferral(void) {
         tr_core_set_gate(core, TR_GATE_SETTLED);
 }
 
+uint32_t tr_core_direct_bytes(tr_core *core, tr_memory memory, uint32_t bytes) {
+    bool is_open = memory != TR_MEMORY_UB || core->deferral.gate == TR_GATE_OPEN;
+    core->deferral.exposed |= is_open && memory == TR_MEMORY_UB;
+    return is_open && !core->events ? bytes : 0;
+}
+
 void tr_kernel_expose(void) {
     tr_core *core = tr_current_core;
     if (!core || core->deferral.exposed)
@@ -38,4 +45,6 @@ void tr_kernel_expose(void) {
     tr_core_settle(core);
     core->deferral.exposed = true;
     tr_core_set_gate(core, TR_GATE_OPEN);
+    for (tr_buffer *each = core->buffers + 1; each < core->buffers + core->buffer_count; each++)
+        each->slot.whole.direct = tr_core_direct_bytes(core, each->memory, each->slot.whole.bytes);
 }

@@ -10,6 +10,10 @@
 #define APART __attribute__((noinline)) static
 #define WITHIN __attribute__((always_inline)) static inline
 
+enum {
+    MOST_SCALAR_RECORDS = 16
+};
+
 typedef void submitter(tr_core *core, const tr_instruction *instruction);
 
 static submitter *submitters[TR_OPCODE_COUNT];
@@ -117,12 +121,23 @@ static void submit_copy_of_bursts(tr_core *core, const tr_instruction *instructi
     submit_run(core, instruction, tr_copy_run_bytes(instruction, TR_MOVE_BURSTS));
 }
 
+/* Records for a loop of these would cost more than putting instructions off gains. A reference outlives its
+ * record. */
+static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
+    if (instruction->operand[0].memory == TR_MEMORY_UB &&
+        (++core->deferral.scalar_accesses > MOST_SCALAR_RECORDS || instruction->opcode == TR_OP_REFERENCE))
+        tr_kernel_expose();
+    tr_execute(core, instruction);
+}
+
 static submitter *submitter_for(const tr_instruction_row *row) {
     static submitter *const by_sources[] = {submit_nullary, submit_unary, submit_binary};
     if (row->form == &tr_form_copy)
         return tr_movement_of(row) == TR_MOVE_COUNT ? submit_counted_copy : submit_copy_of_bursts;
     if (row->form == &tr_form_elementwise || row->form == &tr_form_maths)
         return by_sources[tr_element_traits(row) & TR_SOURCE_COUNT];
+    if (row->form == &tr_form_scalar)
+        return submit_scalar;
     return row->form->flatten ? submit_map : tr_execute;
 }
 

@@ -174,7 +174,9 @@ private:
         case 0:
             return tensors.output.tensor().SetValue(OUTPUT_LENGTH - 1 - written++ % 64, x.GetValue(at));
         case 1:
-            return x.SetValue(at, 0.5f);
+            for (uint32_t i = below(4) ? 1 : 20; i; i--)
+                x.SetValue(at + i, 0.5f);
+            return;
         case 2:
             return input.SetValue(at, 0.75f);
         case 3:
@@ -246,6 +248,16 @@ UNIT_TEST(a_table_serves_only_the_chain_that_it_was_made_from) {
         });
 }
 
+UNIT_TEST(a_tensor_that_is_older_than_the_pipe_sees_what_was_loaded) {
+    const Launch launch(false);
+    launch.expect_the_same(0, [&] {
+        LocalTensor<float> placed(TPosition::VECCALC, 0, LENGTH);
+        TPipe pipe;
+        DataCopy(placed, launch.floats.input.tensor(), LENGTH);
+        launch.floats.output[0] = placed.GetValue(1);
+    });
+}
+
 UNIT_TEST(a_load_is_not_put_off_past_a_barrier_between_cores) {
     DeviceArray<float> input(2 * LENGTH), output(2 * LENGTH);
     for (uint32_t i = 0; i < 2 * LENGTH; i++)
@@ -293,6 +305,7 @@ int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(random_kernels_give_the_values_of_program_order),
         cmocka_unit_test(a_table_serves_only_the_chain_that_it_was_made_from),
+        cmocka_unit_test(a_tensor_that_is_older_than_the_pipe_sees_what_was_loaded),
         cmocka_unit_test(a_load_is_not_put_off_past_a_barrier_between_cores),
         cmocka_unit_test(an_input_that_overlaps_an_output_is_loaded_at_once),
     };

@@ -101,7 +101,7 @@ private:
     template <typename T>
     TOPROPE_INLINE static bool fits(const AscendC::LocalTensor<T> &local,
                                     const AscendC::GlobalTensor<T> &global, uint64_t bytes) {
-        return likely(bytes % TR_BLOCK_BYTES == 0) && likely(bytes - 1 < local.state.direct) &&
+        return likely(bytes % TR_BLOCK_BYTES == 0) && likely(bytes - 1 < local.state.bytes) &&
                likely(bytes <= global.direct);
     }
 

@@ -73,13 +73,7 @@ struct TBuffAddr {
 
 namespace toprope {
 
-// The scalar unit's accesses, where they cannot be made inline. `value` is read, written or given an address.
-template <typename T>
-TOPROPE_RARE void access_element(tr_opcode opcode, tr_operand at, void *value, Site site) {
-    Record(opcode, site).operand(at).count(sizeof(T)).parameters(value).submit();
-}
-
-// What both kinds of tensor do through Tensor::direct_bytes(), gate(), first() and element().
+// What both kinds of tensor do through Tensor::is_direct(), first() and element().
 template <typename Tensor, typename T, typename Index> class ScalarAccess {
 public:
     using PrimType = T;
@@ -88,13 +82,13 @@ public:
         std::remove_cv_t<T> value;
         if constexpr (is<T, int4b_t>) {
             uint8_t pair;
-            access_element<T>(TR_OP_GET_VALUE, self().element(index), &pair, site);
+            submit(TR_OP_GET_VALUE, self(), index, &pair, site);
             value = pair >> index % 2 * 4;
-        } else if (likely(is_direct(index, Tensor::gate_to_read))) {
+        } else if (likely(self().is_direct(index, false))) {
             __builtin_memcpy(static_cast<void *>(&value), self().first() + index * sizeof(T), sizeof(T));
         } else {
             std::remove_cv_t<T> fetched; // so that `value` can stay in a register
-            access_element<T>(TR_OP_GET_VALUE, self().element(index), &fetched, site);
+            submit(TR_OP_GET_VALUE, self(), index, &fetched, site);
             value = fetched;
         }
         return value;
@@ -106,20 +100,20 @@ public:
             int low = index % 2 ? GetValue(index - 1, site) : value,
                 high = index % 2 ? value : GetValue(index + 1, site);
             uint8_t pair = static_cast<uint8_t>((low & 0xf) | (high & 0xf) << 4);
-            access_element<T>(TR_OP_SET_VALUE, self().element(index), &pair, site);
-        } else if (likely(is_direct(index, TR_GATE_SETTLED))) {
+            submit(TR_OP_SET_VALUE, self(), index, &pair, site);
+        } else if (likely(self().is_direct(index, true))) {
             __builtin_memcpy(self().first() + index * sizeof(T), &value, sizeof(T));
         } else {
             T stored = value;
-            access_element<T>(TR_OP_SET_VALUE, self().element(index), &stored, site);
+            submit(TR_OP_SET_VALUE, self(), index, &stored, site);
         }
     }
 
     TOPROPE_INLINE T &operator()(Index index, Site site = {}) const {
-        if (likely(is_direct(index, Tensor::gate_to_refer)))
+        if (likely(self().is_direct(index, true)))
             return reinterpret_cast<T *>(self().first())[index];
         T *address = nullptr;
-        access_element<T>(TR_OP_REFERENCE, self().element(index), &address, site);
+        submit(TR_OP_REFERENCE, self(), index, &address, site);
         return *address;
     }
 
@@ -132,18 +126,13 @@ public:
     }
 
 private:
-    TOPROPE_INLINE bool is_direct(Index index, [[maybe_unused]] tr_gate_state tightest) const {
-#ifdef __CUDACC__
-        return index < self().direct_bytes() / sizeof(T);
-#else
-        return likely(index < self().direct_bytes() / sizeof(T)) &&
-               likely(tightest == TR_GATE_BEHIND || self().gate()->state <= tightest);
-#endif
+    // An access that cannot be made inline. `value` is read, written or given an address. The tensor goes as
+    // a copy, so that the caller's can stay in registers.
+    TOPROPE_RARE static void submit(tr_opcode opcode, Tensor tensor, Index index, void *value, Site site) {
+        Record(opcode, site).operand(tensor.element(index)).count(sizeof(T)).parameters(value).submit();
     }
 
-    TOPROPE_INLINE const Tensor &self() const {
-        return static_cast<const Tensor &>(*this);
-    }
+    TOPROPE_INLINE const Tensor &self() const { return static_cast<const Tensor &>(*this); }
 
     const AscendC::ShapeInfo *shape_info = nullptr;
 };
@@ -254,16 +243,16 @@ private:
         return state.address;
     }
 
-    TOPROPE_INLINE uint32_t direct_bytes() const {
-        return state.direct;
-    }
-
-    static constexpr tr_gate_state gate_to_read = TR_GATE_SETTLED, gate_to_refer = TR_GATE_OPEN;
-#ifndef __CUDACC__
-    TOPROPE_INLINE const tr_gate *gate() const {
-        return tr_gate_of(state.address);
-    }
+    TOPROPE_INLINE bool is_direct(uint32_t index, bool) const {
+        if (likely(index < state.direct / sizeof(T)))
+            return true;
+#ifdef __CUDACC__
+        return false;
+#else
+        // The gate may have opened since the tensor was made.
+        return index < state.bytes / sizeof(T) && tr_gate_of(state.address)->admits_scalars;
 #endif
+    }
 
     TOPROPE_API tr_operand element(uint32_t index) const {
         return toprope::local_operand((*this)[index].state, toprope::dtype_of<T>);
@@ -279,7 +268,7 @@ public:
         length = count;
         direct = tr_kernel_direct_bytes(buffer);
 #ifndef __CUDACC__
-        cores_gate = tr_kernel_gate();
+        gate = tr_kernel_gate();
 #endif
     }
 
@@ -287,7 +276,7 @@ public:
         uint64_t step = toprope::bytes_of<T>(offset);
         GlobalTensor part;
 #ifndef __CUDACC__
-        part.cores_gate = cores_gate;
+        part.gate = gate;
 #endif
         part.address_ = reinterpret_cast<T *>(reinterpret_cast<uintptr_t>(address_) + step);
         part.length = length == no_length ? length : length - offset;
@@ -326,25 +315,25 @@ private:
         return reinterpret_cast<uint8_t *>(const_cast<std::remove_cv_t<T> *>(address_));
     }
 
-    TOPROPE_INLINE uint64_t direct_bytes() const {
-        return direct;
+    // A write must wait for the loads that the core has put off.
+    TOPROPE_INLINE bool is_direct(uint64_t index, [[maybe_unused]] bool writes) const {
+        if (unlikely(index >= direct / sizeof(T)))
+            return false;
+#ifndef __CUDACC__
+        if (writes && unlikely(gate->state == TR_GATE_BEHIND))
+            return false;
+#endif
+        return true;
     }
 
     TOPROPE_API tr_operand element(uint64_t index) const {
         return toprope::global_operand(GetPhyAddr(index), toprope::dtype_of<T>);
     }
 
-    // A write must wait for the loads that the core has put off.
-    static constexpr tr_gate_state gate_to_read = TR_GATE_BEHIND, gate_to_refer = TR_GATE_SETTLED;
-
     uint64_t length = no_length;
     uint64_t direct = 0;
 #ifndef __CUDACC__
-    TOPROPE_INLINE const tr_gate *gate() const {
-        return cores_gate;
-    }
-
-    const tr_gate *cores_gate = nullptr;
+    const tr_gate *gate = nullptr;
 #endif
 };
 
