@@ -59,33 +59,88 @@ static bool opens_namespace(const tr_cpp_tokens *tokens, size_t first, size_t br
                              *tokens->items[brace - 1].start == '"');
 }
 
+static bool opens_class(const tr_cpp_tokens *tokens, size_t first, size_t brace) {
+    bool named = false;
+    for (const tr_cpp_token *token = &tokens->items[first]; token < &tokens->items[brace]; token++) {
+        if (is_one_of(token, "("))
+            return false;
+        named |= tr_cpp_token_is(token, "class") || tr_cpp_token_is(token, "struct");
+    }
+    return named;
+}
+
+typedef struct adaptation {
+    char *source;
+    const char *code; /* which the tokens are of; its offsets are the source's */
+    tr_cpp_tokens tokens;
+    tr_text text;
+    size_t copied;
+} adaptation;
+
+/* Copies the source as far as `place` in the code. Returns the text, for something to be added there. */
+static tr_text *text_at(adaptation *self, const char *place) {
+    size_t end = (size_t)(place - self->code);
+    tr_text_add_bytes(&self->text, self->source + self->copied, end - self->copied);
+    self->copied = end;
+    return &self->text;
+}
+
+static void move_constant_to_gpu(adaptation *self, const tr_cpp_token *first) {
+    tr_text_add(text_at(self, first->start), "__attribute__((device)) ");
+    /* nvcc has no inline variables on the GPU, and there is only this one unit. */
+    for (const tr_cpp_token *word = first; word < first + 2; word++)
+        if (tr_cpp_token_is(word, "inline"))
+            memset(self->source + (word->start - self->code), ' ', word->length);
+}
+
+/* No static member can be on the GPU. So an array of them gets another name, and its own name refers to a
+ * copy there. Returns the index of the last token that it took, which is `first` for any other declaration.
+ */
+static size_t move_member_array_to_gpu(adaptation *self, size_t first) {
+    const tr_cpp_token *token = &self->tokens.items[first], *end = self->tokens.items + self->tokens.count;
+    bool is_static = false, is_constexpr = false;
+    for (; token < end && !is_one_of(token, "=[{(;*&}"); token++) {
+        is_static |= tr_cpp_token_is(token, "static");
+        is_constexpr |= tr_cpp_token_is(token, "constexpr");
+    }
+    if (!is_static || !is_constexpr || token + 1 >= end || !is_one_of(token, "[") ||
+        is_one_of(token + 1, "["))
+        return first;
+    const tr_cpp_token *name = token - 1;
+    while (token + 1 < end && !is_one_of(token, ";"))
+        token++;
+    tr_text_add(text_at(self, name->start), "toprope_");
+    tr_text_add(text_at(self, token->start),
+                "; static constexpr auto &%.*s = ::toprope::cuda::on_gpu<toprope_%.*s>.items",
+                (int)name->length, name->start, (int)name->length, name->start);
+    return (size_t)(token - self->tokens.items);
+}
+
 char *tr_cuda_source_adapt(const char *preprocessed, const char *unit) {
     TR_AUTO_FREE char *source = tr_strdup(preprocessed);
     tr_launch_syntax_blank(source);
     TR_AUTO_FREE char *code = own_code(source, unit);
-    tr_cpp_tokens tokens = tr_cpp_tokenise(code);
-    tr_text text = {0};
-    size_t copied = 0;
-    for (size_t i = 0, first = 0; i < tokens.count; i++) {
-        if (i == first && defines_constant(&tokens, i)) {
-            size_t at = (size_t)(tokens.items[i].start - code);
-            tr_text_add_bytes(&text, source + copied, at - copied);
-            tr_text_add(&text, "__attribute__((device)) ");
-            copied = at;
-            /* nvcc has no inline variables on the GPU, and there is only this one unit. */
-            for (const tr_cpp_token *word = &tokens.items[i]; word < &tokens.items[i + 2]; word++)
-                if (tr_cpp_token_is(word, "inline"))
-                    memset(source + (word->start - code), ' ', word->length);
+    adaptation self = {source, code, tr_cpp_tokenise(code)};
+    const tr_cpp_tokens *tokens = &self.tokens;
+    size_t classes = 0; /* that are open */
+    for (size_t i = 0, first = 0; i < tokens->count; i++) {
+        if (i == first && classes)
+            i = move_member_array_to_gpu(&self, i);
+        else if (i == first && defines_constant(tokens, i))
+            move_constant_to_gpu(&self, &tokens->items[i]);
+        if (is_one_of(&tokens->items[i], "}")) {
+            classes -= classes > 0;
+        } else if (is_one_of(&tokens->items[i], "{") && (classes || !opens_namespace(tokens, first, i))) {
+            if (opens_class(tokens, first, i))
+                classes++;
+            else if ((i = tr_cpp_partner(tokens, i)) == SIZE_MAX)
+                break;
         }
-        bool opens = is_one_of(&tokens.items[i], "{");
-        if (opens && !opens_namespace(&tokens, first, i) && (i = tr_cpp_partner(&tokens, i)) == SIZE_MAX)
-            break;
-        if (is_one_of(&tokens.items[i], "{};"))
+        if (is_one_of(&tokens->items[i], "{};"))
             first = i + 1;
     }
-    free(tokens.items);
-    tr_text_add_bytes(&text, source + copied, strlen(source + copied));
-    return tr_text_take(&text);
+    free(self.tokens.items);
+    return tr_text_take(text_at(&self, code + strlen(code)));
 }
 
 char *tr_cuda_source_complete(const char *adapted, const tr_cuda_survey *survey) {
@@ -93,6 +148,9 @@ char *tr_cuda_source_complete(const char *adapted, const tr_cuda_survey *survey)
     tr_text_add(
         &text,
         "namespace toprope::cuda { constexpr bool surveying = %d; constexpr unsigned kernel_traits = %u; "
+        "template <typename T> struct Copy { T items; }; "
+        "template <typename T> constexpr auto copy_of(const T &x) { return __builtin_bit_cast(Copy<T>, x); } "
+        "template <const auto &x> __attribute__((device)) constexpr auto on_gpu = copy_of(x); "
         "template <unsigned...> struct Opcodes {}; using UsedOpcodes = Opcodes<",
         !survey, survey ? survey->traits : 0);
     for (int opcode = 0, count = 0; survey && opcode < TR_OPCODE_COUNT; opcode++)
@@ -105,7 +163,7 @@ char *tr_cuda_source_complete(const char *adapted, const tr_cuda_survey *survey)
 
 static bool accesses_unknown_memory(const char *line) {
     static const char *const accesses[] = {"ld.", "ldu.", "st.", "atom.", "red."};
-    static const char *const known[] = {".param", ".local", ".shared", ".const"};
+    static const char *const known[] = {".param", ".local", ".shared", ".const", ".nc"};
     bool unknown = false;
     if (*line == '@')
         line += strcspn(line, " \t"), line += strspn(line, " \t");

@@ -10,8 +10,8 @@ typedef struct tr_cuda_survey {
     bool uses[TR_OPCODE_COUNT];
 } tr_cuda_survey;
 
-/* Takes out <<<>>>, and puts the constants of namespaces on the GPU, where kernels can index them. Changes
- * nothing in system headers, or before the file `unit` starts. The caller frees the result. */
+/* Takes out <<<>>>, and puts the constants of namespaces and classes on the GPU, where kernels can index
+ * them. Changes nothing in system headers, or before the file `unit` starts. The caller frees the result. */
 char *tr_cuda_source_adapt(const char *preprocessed, const char *unit);
 
 /* Adds what the pass must be told. With no `survey`, it is the first. The caller frees the result. */

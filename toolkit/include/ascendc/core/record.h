@@ -83,6 +83,9 @@ public:
     tr_instruction fields;
 
     TOPROPE_INLINE Record(tr_opcode opcode, Site site) {
+#ifdef __CUDACC__
+        cuda::mark_opcode(opcode);
+#endif
         fields.site = site;
         fields.opcode = static_cast<uint16_t>(opcode);
         fields.operand_count = 0;
@@ -135,7 +138,9 @@ public:
         return *this;
     }
 
-    TOPROPE_INLINE void submit() const { tr_kernel_submit(&fields); }
+    TOPROPE_INLINE void submit() const {
+        tr_kernel_submit(&fields);
+    }
 };
 
 } // namespace toprope

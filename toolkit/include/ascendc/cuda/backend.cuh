@@ -5,6 +5,8 @@
 #pragma once
 
 #define TR_KERNEL_API static __device__ __forceinline__
+#include "ascendc/cuda/survey.cuh"
+
 #include "kernel_operator.h"
 
 #include "ascendc/cuda/buffers.cuh"

@@ -131,7 +131,6 @@ TOPROPE_API void load_chunks(const Command &command) {
 TOPROPE_API void store_chunks(const Command &command) {
     constexpr int at_once = 4;
     const uint32_t step = workers() * chunk_bytes;
-    __builtin_assume(__isGlobal(command.global));
 #pragma unroll 1
     for (uint32_t at = threadIdx.x * chunk_bytes; at < command.count; at += at_once * step) {
         uint4 chunks[at_once] = {};
@@ -141,7 +140,7 @@ TOPROPE_API void store_chunks(const Command &command) {
         });
         unrolled<at_once>([&](auto i) {
             if (at + i * step < command.count)
-                *reinterpret_cast<uint4 *>(command.global + (at + i * step)) = chunks[i];
+                store_chunk(command.global + (at + i * step), chunks[i]);
         });
     }
 }

@@ -137,6 +137,13 @@ TOPROPE_API void start_load(void *shared, const void *global) {
                  : "memory");
 }
 
+// nvcc may split a plain assignment into four stores.
+TOPROPE_API void store_chunk(void *global, uint4 chunk) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(global)),
+                 "r"(chunk.x), "r"(chunk.y), "r"(chunk.z), "r"(chunk.w)
+                 : "memory");
+}
+
 TOPROPE_API void finish_loads() {
     asm volatile("cp.async.wait_all;" ::: "memory");
 }

@@ -56,7 +56,10 @@ TOPROPE_API float asinhf(float x) {
     bool huge = a > 0x1p60f; // the square would overflow, and the sum is 2a
     asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(logarithm) : "f"(huge ? a : a + root));
     logarithm = (huge ? logarithm + 1 : logarithm) * 0.693147182f;
-    return copysignf(a < 0.75f ? fmaf(a * square, series, a) : logarithm, x);
+    asm("{ .reg .pred small; setp.lt.f32 small, %2, 0f3F400000; selp.f32 %0, %1, %0, small; }"
+        : "+f"(logarithm)
+        : "f"(fmaf(a * square, series, a)), "f"(a));
+    return copysignf(logarithm, x);
 }
 
 } // namespace toprope::cuda

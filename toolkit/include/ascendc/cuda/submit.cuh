@@ -143,7 +143,6 @@ TR_KERNEL_API void tr_kernel_submit(const tr_instruction *instruction) {
         if (opcode == TR_OP_GATHER || opcode == TR_OP_GATHER_BLOCKS || opcode == TR_OP_SCATTER ||
             opcode == TR_OP_GATHER_MASK)
             mark_traits<TR_CUDA_MAY_VARY>();
-        mark_opcode(opcode);
     }
     bool copies =
         opcode == TR_OP_DATA_COPY || opcode == TR_OP_DATA_COPY_BURSTS || opcode == TR_OP_DATA_COPY_PAD;

@@ -6,12 +6,15 @@
 //     namespace toprope::cuda {
 //     constexpr bool surveying = ...;
 //     constexpr unsigned kernel_traits = ...;                       // tr_cuda_trait bits
+//     template <const auto &array> constexpr auto on_gpu = ...;     // a copy there, as its member `items`
 //     template <unsigned...> struct Opcodes {};
 //     using UsedOpcodes = Opcodes<...>;
 //     }
 #pragma once
 
+#include "ascendc/core/qualifiers.h"
 #include "toprope/cuda_launch.h"
+#include "toprope/instruction.h"
 
 namespace toprope::cuda {
 
@@ -20,9 +23,10 @@ template <unsigned traits> TOPROPE_API void mark_traits() {
         asm volatile("// toprope trait %0" ::"n"(traits));
 }
 
-// The opcode is a constant at every call, so only one case is left after inlining.
+// Each record's constructor calls it, where the opcode is still a constant argument and inlining leaves one
+// case.
 TOPROPE_API void mark_opcode(unsigned opcode) {
-    switch (opcode) {
+    switch (surveying ? opcode : TR_OPCODE_COUNT) {
 #define TR_INSTRUCTION(opcode, ...)                                                                          \
     case opcode:                                                                                             \
         asm volatile("// toprope opcode %0" ::"n"(int{opcode}));                                             \
