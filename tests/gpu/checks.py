@@ -183,7 +183,7 @@ def programs_multiply_matrices(toprope):
     assert run(toprope, "./products").endswith("all is well\n")
 
 
-@check(example=["add_kernel_launch", "single_file"])
+@check(shutil.which("cmake"), example=["add_kernel_launch", "single_file"])
 def programs_run_by_their_own_scripts(toprope, example):
     assert toprope("run", ROOT / "examples" / example, "--device", "cuda", report=True).report["launches"]
 
