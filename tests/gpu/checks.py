@@ -1,7 +1,7 @@
 """The GPU back end's checks. Each takes the `Toprope` of harness.py, and runs on a GPU or on simulator/.
 
-test_gpu.py gives them to pytest. Run as a script, this file needs no more than NumPy, for a machine with a GPU
-where nothing can be installed.
+test_gpu.py gives them to pytest. Run as a script, this file needs no more than NumPy, for a machine with a
+GPU where nothing can be installed.
 """
 
 import importlib.util

@@ -25,8 +25,8 @@ constexpr uint32_t dynamic_shared_start = 1 << 16;
 class SharedMemory {
 public:
     void reset(uint32_t static_bytes, uint32_t dynamic_bytes);
-    // The first `participants` threads have met at a barrier, or all of them have.
-    void pass_barrier(uint32_t participants, bool all);
+    // The first `count` threads have met at a barrier, or all of them have.
+    void pass_barrier(uint32_t count, bool all);
 
     // These throw a Fault for an access out of bounds, or one that no barrier separates from another
     // thread's.
