@@ -77,7 +77,7 @@ tr_status tr_cuda_open(const tr_gpu **opened);
 bool tr_cuda_is_open(void);
 
 /* The most that each of `blocks` on one multiprocessor can ask for at launch. */
-uint32_t tr_cuda_shared_bytes(const tr_gpu *gpu, uint32_t blocks);
+uint32_t tr_cuda_shared_bytes(const tr_gpu *described, uint32_t blocks);
 
 /* Fails with the driver's own words, after `doing`, unless `result` is 0. */
 tr_status tr_cuda_check(tr_cuda_result result, const char *doing);

@@ -115,7 +115,7 @@ def instructions_that_fault_name_their_core_and_line(toprope, rule):
 
 @check()
 def instructions_that_are_unsupported_are_named(toprope):
-    assert "Cast" in exercise(toprope, "cuda", "float32", 102, status=3).output
+    assert "on int4" in exercise(toprope, "cuda", "float32", 102, status=3).output
 
 
 @check()
