@@ -41,14 +41,22 @@ FAULTS = {
 CHECKS = {}
 
 
+def perform(function, arguments, toprope):
+    """The simulator's log shows that the CPU did not stand in."""
+    log = toprope.folder / "simulator.log"
+    if not HAS_GPU:
+        toprope.env["GPU_SIMULATOR_LOG"] = str(log)
+    function(toprope, **arguments)
+    assert HAS_GPU or "launch" in log.read_text()
+
+
 def check(when=True, **choices):
     """Registers the function once for each combination of its arguments."""
 
     def register(function):
         for values in itertools.product(*choices.values()) if when else ():
-            CHECKS["-".join([function.__name__, *values])] = partial(
-                function, **dict(zip(choices, values, strict=True))
-            )
+            arguments = dict(zip(choices, values, strict=True))
+            CHECKS["-".join([function.__name__, *values])] = partial(perform, function, arguments)
         return function
 
     return register
@@ -77,8 +85,8 @@ def build_simulator(folder):
     }
 
 
-def run(toprope, *command, env=None):
-    env = {**toprope.env, "PYTHONPATH": str(BUILD / "python"), **(env or {})}
+def run(toprope, *command):
+    env = {**toprope.env, "PYTHONPATH": str(BUILD / "python")}
     done = subprocess.run(command, cwd=toprope.folder, env=env, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -199,8 +207,7 @@ def programs_call_aclnn(toprope):
 
 @check()
 def tensors_on_the_gpu_are_used_where_they_are(toprope):
-    log = {} if HAS_GPU else {"GPU_SIMULATOR_LOG": str(toprope.folder / "log")}
-    run(toprope, sys.executable, HERE / "driver_tensors.py", env=log)
+    run(toprope, sys.executable, HERE / "driver_tensors.py")
 
 
 @check(HAS_GPU and importlib.util.find_spec("torch"))
