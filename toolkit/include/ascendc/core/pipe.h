@@ -62,7 +62,7 @@ public:
     TOPROPE_API void Init(toprope::Site site = {}) {
         Destroy(site);
         tr_kernel_pipe_open(site);
-#ifndef __CUDACC__
+#if defined(__OPTIMIZE__) && !defined(__CUDACC__) // otherwise a debugger may be looking at the tensors
         tr_kernel_allow_deferral();
 #endif
         tr_kernel_set_register(TR_REGISTER_PIPE, reinterpret_cast<uintptr_t>(this));
