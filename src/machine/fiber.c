@@ -51,7 +51,10 @@ void tr_fiber_entered(tr_fiber *fiber __attribute__((unused))) {
 #endif
 }
 
-static _Noreturn void start(tr_fiber *fiber) {
+/* The sanitizers must see no call begin on one side of a switch and end on the other. */
+#define SWITCHES __attribute__((no_sanitize("address", "thread")))
+
+SWITCHES static _Noreturn void start(tr_fiber *fiber) {
     ucontext_t context;
     getcontext(&context);
     context.uc_stack = (stack_t){.ss_sp = fiber->stack, .ss_size = STACK_BYTES};
@@ -61,9 +64,6 @@ static _Noreturn void start(tr_fiber *fiber) {
     setcontext(&context);
     abort();
 }
-
-/* The sanitizers must see no call begin on one side of a switch and end on the other. */
-#define SWITCHES __attribute__((no_sanitize("address", "thread")))
 
 SWITCHES void tr_fiber_resume(tr_fiber *fiber) {
     if (_setjmp(fiber->caller)) {
