@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "fusion/program.h"
 #include "isa/copy/bytes.h"
+#include "simd/half_tables.h"
 
 #include <string.h>
 
@@ -43,10 +44,10 @@ static void read_ahead(const tr_program *program, const progress *at) {
 }
 
 /* Gives the number of elements that it did. */
-static size_t run_strip(tr_program *program, progress *at) {
-    if (at->input_count)
+static size_t run_strip(tr_program *program, progress *at, size_t most) {
+    if (at->input_count && most == program->strip)
         read_ahead(program, at);
-    size_t done = at->done, count = TR_MIN(program->strip, at->end - done);
+    size_t done = at->done, count = TR_MIN(most, at->end - done);
     for (tr_program_call *call = program->calls, *end = call + program->length; call < end; call++) {
         if (done >= call->count)
             continue;
@@ -66,7 +67,7 @@ void tr_program_keep(tr_program *program) {
     for (unsigned i = 0; i < program->length; i++)
         longest = TR_MAX(longest, program->calls[i].count);
     for (progress at = start(program, longest); at.done < at.end;)
-        run_strip(program, &at);
+        run_strip(program, &at, program->strip);
 }
 
 /* Streaming is quick only in whole lines, so the part of one that a strip ends with waits for the next. */
@@ -76,7 +77,7 @@ static void stream_strips(tr_program *program, progress *at, uint8_t *destinatio
     size_t width = tr_dtype_bytes(last->out_dtype, 1);
     __builtin_prefetch(destination + at->end * width, 1);
     for (size_t carried = 0; at->done < at->end;) {
-        size_t made = run_strip(program, at) * width, bytes = carried + made;
+        size_t made = run_strip(program, at, program->strip) * width, bytes = carried + made;
         const uint8_t *first = results - carried;
         carried = at->done < at->end ? ((uintptr_t)destination + bytes) % LINE : 0;
         tr_isa_bytes.stream(destination, first, bytes - carried);
@@ -86,16 +87,36 @@ static void stream_strips(tr_program *program, progress *at, uint8_t *destinatio
     }
 }
 
-void tr_program_store(tr_program *program, uint8_t *destination, size_t count, bool streams) {
-    progress at = start(program, count);
-    if (streams) {
-        stream_strips(program, &at, destination);
-        return;
-    }
+/* Has the last call write to the destination itself. If it `streams`, a first short strip reaches a line's
+ * start. */
+static void store_directly(tr_program *program, progress *at, uint8_t *destination, bool streams) {
     tr_elements *last = &program->calls[program->length - 1].span;
     void *piece = last->out;
-    for (last->out = destination; at.done < at.end;
-         last->out = tr_element_at(destination, last->out_dtype, at.done))
-        run_strip(program, &at);
+    size_t width = tr_dtype_bytes(last->out_dtype, 1), lead = -(uintptr_t)destination % LINE / width;
+    last->out = destination;
+    if (streams && lead) {
+        __builtin_prefetch(destination + at->end * width, 1);
+        run_strip(program, at, lead);
+    }
+    for (last->streams = streams; at->done < at->end; run_strip(program, at, program->strip))
+        last->out = destination + at->done * width;
     last->out = piece;
+    last->streams = false;
+}
+
+/* A look-up's loop then overlaps the stores with its work. Arithmetic gains nothing by that, and in a longer
+ * program the short strips at both ends would cost more. */
+static bool can_stream_directly(const tr_program *program, const uint8_t *destination) {
+    const tr_program_call *only = program->calls;
+    bool looks_up = only->compute == tr_simd_look_up ||
+                    (only->span.dtype == TR_FLOAT16 && tr_simd_is_tabulated(only->span.opcode));
+    return program->length == 1 && looks_up && (uintptr_t)destination % sizeof(uint16_t) == 0;
+}
+
+void tr_program_store(tr_program *program, uint8_t *destination, size_t count, bool streams) {
+    progress at = start(program, count);
+    if (streams && !can_stream_directly(program, destination))
+        stream_strips(program, &at, destination);
+    else
+        store_directly(program, &at, destination, streams);
 }

@@ -112,6 +112,8 @@ static tr_status compile_leniently(const tr_compilation *compilation, tr_strings
 static void add_speed_flags(const tr_kernel_variant *variant __attribute__((unused)), tr_strings *flags) {
     /* Packing a record's fields into vectors takes more instructions than storing them. */
     tr_strings_add(flags, "-fno-tree-slp-vectorize");
+    /* A stage such as CopyIn, with its queue operations inline, is above the usual limit. */
+    tr_strings_add(flags, "--param=max-inline-insns-single=250");
 #ifdef __x86_64__
     /* Every vector instruction set has it. Without it, each scalar conversion of a half is a library call. */
     if (!variant->is_portable && tr_simd_count() > 1)

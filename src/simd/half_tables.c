@@ -5,6 +5,9 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
 
 enum {
     GROUP = 8,
@@ -70,20 +73,36 @@ static inline half_group look_up_group(const uint16_t *table, const loose_half *
     return results;
 }
 
-static void look_up_in(const uint16_t *table, const tr_elements *span) {
+static inline void store_group(loose_half *out, half_group results, bool streams __attribute__((unused))) {
+#ifdef __x86_64__
+    if (streams) {
+        _mm_stream_si128((void *)out, (__m128i)results);
+        return;
+    }
+#endif
+    memcpy(out, &results, sizeof results);
+}
+
+__attribute__((always_inline)) static inline void look_up_all(const uint16_t *table, const tr_elements *span,
+                                                              bool streams) {
     const loose_half *x = span->x, *end = x + span->count;
     loose_half *out = span->out;
     tr_read_ahead ahead = tr_read_ahead_for(x, span->count / TURN, EFFORT);
     for (; end - x >= TURN; x += TURN, out += TURN) {
         tr_read_ahead_turn(&ahead);
 #pragma GCC unroll 4
-        for (int first = 0; first < TURN; first += GROUP) {
-            half_group results = look_up_group(table, x + first);
-            memcpy(out + first, &results, sizeof results);
-        }
+        for (int first = 0; first < TURN; first += GROUP)
+            store_group(out + first, look_up_group(table, x + first), streams);
     }
     while (x < end)
         *out++ = table[*x++];
+}
+
+static void look_up_in(const uint16_t *table, const tr_elements *span) {
+    if (span->streams)
+        look_up_all(table, span, true);
+    else
+        look_up_all(table, span, false);
 }
 
 void tr_simd_look_up(const tr_elements *span) {

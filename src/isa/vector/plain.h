@@ -30,6 +30,7 @@ tr_plain_flatten(const tr_instruction *instruction, tr_unit *unit, unsigned sour
     span->scalar[0] = instruction->scalar[0], span->scalar[1] = instruction->scalar[1];
     span->opcode = instruction->opcode;
     span->dtype = span->out_dtype = dtype;
+    span->streams = false;
     span->mode = instruction->mode;
     span->exact = unit->numerics == TR_NUMERICS_EXACT;
     tr_lanes_leave_mask(instruction, unit->registers);

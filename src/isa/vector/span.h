@@ -24,6 +24,9 @@ typedef struct tr_elements {
     tr_dtype dtype, out_dtype; /* of the sources, and of `out` */
     uint8_t mode;
     bool exact; /* TR_NUMERICS_EXACT */
+    /* Advice to a look-up: `out` starts a line of global memory, and is best written past the host's caches.
+     */
+    bool streams;
 } tr_elements;
 
 typedef void tr_span_function(const tr_elements *span);

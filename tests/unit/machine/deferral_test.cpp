@@ -226,8 +226,9 @@ UNIT_TEST(random_kernels_give_the_values_of_program_order) {
 }
 
 UNIT_TEST(a_table_serves_only_the_chain_that_it_was_made_from) {
-    const Launch launch(false);
-    for (unsigned variant = 0; variant < 10; variant++)
+    const Launch cached(false), streamed(true);
+    for (unsigned variant = 0; variant < 10; variant++) {
+        const Launch &launch = variant % 3 ? streamed : cached;
         launch.expect_the_same(variant, [&] {
             TPipe pipe;
             TBuf<> narrow, wide;
@@ -243,9 +244,10 @@ UNIT_TEST(a_table_serves_only_the_chain_that_it_was_made_from) {
                 variant & 2 ? Exp(work, work, LENGTH) : Reciprocal(work, work, LENGTH);
                 Cast(x, work, variant & 4 ? RoundMode::CAST_ROUND : RoundMode::CAST_FLOOR, LENGTH);
                 Sub(x, variant & 8 ? y : x, variant & 8 ? x : y, LENGTH);
-                DataCopy(launch.halves.output.tensor()[tile * LENGTH], x, LENGTH);
+                DataCopy(launch.halves.output.tensor()[tile * LENGTH + variant], x, LENGTH);
             }
         });
+    }
 }
 
 UNIT_TEST(a_tensor_that_is_older_than_the_pipe_sees_what_was_loaded) {
