@@ -60,16 +60,23 @@ static void require(bool condition, const char *what) {
     exit(1);
 }
 
+static void ignore(void *context, tr_core *core, const tr_event *event) {
+    (void)context, (void)core, (void)event;
+}
+
 static outcome run(subject *tested, const schedule *order, bool checks) {
     tr_tensor *tensors = tested->tensors;
     memset(tensors[0].data, 0x5a, tr_tensor_bytes(&tensors[0]));
     tr_argument arguments[] = {{&tensors[0], 1}, {&tensors[1], 1}, {&tensors[2], 1}};
     tr_settings settings = {.threads = 1, .check = checks, .no_auto_sync = true};
+    /* Only a kernel that is observed makes every call that the mutations and the schedules take over. */
+    const tr_subscriber observer = {.events = TR_EVENT_BIT(TR_EVENT_CORE_BEGIN), .on_event = ignore};
     tr_report report = {0};
     current_schedule = order;
-    tr_status status = tr_operator_call(
-        tested->op, &(tr_call){.inputs = arguments + 1, .outputs = arguments},
-        &(tr_run_options){&settings, &report, .offered_cores = CORES, .offered_ub_bytes = UB_BYTES});
+    tr_status status = tr_operator_call(tested->op, &(tr_call){.inputs = arguments + 1, .outputs = arguments},
+                                        &(tr_run_options){&settings, &report, .subscribers = &observer,
+                                                          .subscriber_count = 1, .offered_cores = CORES,
+                                                          .offered_ub_bytes = UB_BYTES});
     require(status == TR_OK || status == TR_FAILED, "the call was refused");
     outcome result = {status != TR_OK ||
                           memcmp(tensors[0].data, tested->expected, tr_tensor_bytes(&tensors[0])) != 0,
