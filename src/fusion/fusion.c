@@ -125,17 +125,18 @@ static const uint8_t *array_to_look_up(const tr_program *program) {
     return array;
 }
 
-/* Runs the program on every value, in place. */
+/* Runs the program on every value. */
 static void tabulate(known_chain *known) {
     tr_program *program = &known->program;
     if (!known->table)
         known->table = tr_alloc(TR_HALVES, sizeof *known->table);
+    TR_AUTO_FREE uint16_t *values = tr_alloc(TR_HALVES, sizeof *values);
     for (size_t i = 0; i < TR_HALVES; i++)
-        known->table[i] = (uint16_t)i;
+        values[i] = (uint16_t)i;
     for (unsigned i = 0; i < program->length; i++)
         program->calls[i].count = TR_HALVES;
     for (unsigned i = 0; i < program->cursor_count; i++)
-        *program->cursors[i].pointer = known->table;
+        *program->cursors[i].pointer = values;
     tr_program_store(program, (uint8_t *)known->table, TR_HALVES, false);
     known->has_table = true;
 }

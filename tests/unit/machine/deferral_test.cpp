@@ -244,6 +244,8 @@ UNIT_TEST(a_table_serves_only_the_chain_that_it_was_made_from) {
                 variant & 2 ? Exp(work, work, LENGTH) : Reciprocal(work, work, LENGTH);
                 Cast(x, work, variant & 4 ? RoundMode::CAST_ROUND : RoundMode::CAST_FLOOR, LENGTH);
                 Sub(x, variant & 8 ? y : x, variant & 8 ? x : y, LENGTH);
+                if (variant % 4 == 1)
+                    Axpy(x, y, half(0.5f), LENGTH);
                 DataCopy(launch.halves.output.tensor()[tile * LENGTH + variant], x, LENGTH);
             }
         });
