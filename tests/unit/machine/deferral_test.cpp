@@ -99,6 +99,29 @@ public:
             store(launch.floats, i), store(launch.halves, i);
     }
 
+    // Every buffer starts as the same halves, for enough tiles that a table takes over.
+    void run_on_one_input() {
+        TPipe pipe;
+        TBuf<> buffer;
+        pipe.InitBuffer(buffer, 2 * BUFFERS * LENGTH * sizeof(float));
+        memory = buffer.Get<float>();
+        count = LENGTH, copies = false;
+        for (written = 0; written < 60;) {
+            random = {seed};
+            for (uint32_t i = 0; i < BUFFERS; i++) {
+                DataCopy(local<half>(i), launch.halves.input.tensor()[written % TILES * LENGTH], LENGTH);
+                Cast(local<float>(i), local<half>(i), RoundMode::CAST_NONE, LENGTH);
+            }
+            latest = 0;
+            for (uint32_t steps = below(6); steps; steps--)
+                step(launch.floats);
+            Cast(local<half>(latest), local<float>(latest), RoundMode::CAST_NONE, LENGTH);
+            for (uint32_t steps = below(6); steps; steps--)
+                step(launch.halves);
+            store(launch.halves, latest);
+        }
+    }
+
 private:
     uint32_t below(uint32_t limit) { return static_cast<uint32_t>(tr_random_below(&random, limit)); }
 
@@ -145,7 +168,7 @@ private:
         T scalar = static_cast<T>(0.25f * static_cast<float>(below(9)) - 1);
         uint32_t n = length();
         // clang-format off
-        switch (below(17)) {
+        switch (below(copies ? 17 : 15)) {
         case 0: case 1: return Add(out, x, y, n);
         case 2: return Sub(out, x, y, n);
         case 3: case 4: return Mul(out, x, y, n);
@@ -204,6 +227,7 @@ private:
     tr_random random = {};
     LocalTensor<float> memory;
     uint32_t tile = 0, count = 0, latest = 0, written = 0;
+    bool copies = true;   // among its steps
     uint32_t oddness = 0; // in percent
 };
 
@@ -223,6 +247,14 @@ UNIT_TEST(random_kernels_give_the_values_of_program_order) {
     }
     assert_int_equal(tr_simd_choose(tr_simd_name(tr_simd_count() - 1)), TR_OK);
     assert_true(stores_ahead > 2 * seeds);
+}
+
+UNIT_TEST(random_chains_give_the_same_values_as_their_tables) {
+    const Launch cached(false), streamed(true);
+    for (unsigned seed = 0; seed < 150; seed++) {
+        const Launch &launch = seed % 2 ? cached : streamed;
+        launch.expect_the_same(seed, [&] { RandomKernel(launch, seed).run_on_one_input(); });
+    }
 }
 
 UNIT_TEST(a_table_serves_only_the_chain_that_it_was_made_from) {
@@ -308,6 +340,7 @@ UNIT_TEST(an_input_that_overlaps_an_output_is_loaded_at_once) {
 int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(random_kernels_give_the_values_of_program_order),
+        cmocka_unit_test(random_chains_give_the_same_values_as_their_tables),
         cmocka_unit_test(a_table_serves_only_the_chain_that_it_was_made_from),
         cmocka_unit_test(a_tensor_that_is_older_than_the_pipe_sees_what_was_loaded),
         cmocka_unit_test(a_load_is_not_put_off_past_a_barrier_between_cores),
