@@ -2,8 +2,6 @@
 
 #include "base/alloc.h"
 
-#include <string.h>
-
 /* A program while it is made. The arrays go by a link's index. */
 typedef struct making {
     tr_program *program;
@@ -12,10 +10,6 @@ typedef struct making {
     uint8_t *scratch;
     uint8_t readers_left[TR_MAX_LINKS], piece[TR_MAX_LINKS];
 } making;
-
-static void copy_span(const tr_elements *span) {
-    memcpy(span->out, span->x, tr_dtype_bytes(span->dtype, span->count));
-}
 
 static uint8_t width_of(tr_dtype dtype) {
     return (uint8_t)(tr_dtype_bits(dtype) / 8);
@@ -85,7 +79,7 @@ static tr_elements span_of(const tr_operation *operation, bool exact) {
 
 static void call_alone(making *self, tr_program_call *call, unsigned position, bool exact) {
     const tr_operation *operation = &self->sequence->links[position]->operation;
-    *call = (tr_program_call){operation->compute ? operation->compute : copy_span,
+    *call = (tr_program_call){operation->compute ? operation->compute : tr_span_copy,
                               .span = span_of(operation, exact), .position = position};
     uint64_t read = bind_source(self, position, TR_SOURCE_X, &call->span.x);
     read |= bind_source(self, position, TR_SOURCE_Y, &call->span.y);

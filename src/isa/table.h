@@ -16,7 +16,6 @@ typedef enum tr_numerics {
 typedef struct tr_unit {
     const tr_soc *soc;
     tr_numerics numerics;
-    bool saturates;      /* the architecture's */
     bool streams_stores; /* the launch's tensors exceed the host's caches, so stores to GM should bypass them
                           */
     tr_span memory[TR_LOCAL_MEMORY_COUNT];

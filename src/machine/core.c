@@ -75,7 +75,6 @@ static tr_status create(tr_core **created) {
 static void set_up_unit(tr_core *core, const tr_launch *launch) {
     tr_unit *unit = &core->unit;
     unit->soc = launch->soc;
-    unit->saturates = launch->soc->architecture->saturates;
     unit->numerics = launch->numerics;
     unit->streams_stores = core->run->streams_stores;
     unit->registers[TR_REGISTER_MASK_LOW] = unit->registers[TR_REGISTER_MASK_HIGH] = UINT64_MAX;

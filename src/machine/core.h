@@ -125,7 +125,7 @@ void tr_core_fill(tr_core *core, tr_memory memory, uint64_t end);
 /* Call it again after changing the atomic mode. */
 void tr_core_set_gate(tr_core *core, tr_gate_state state);
 
-/* The `direct` of a new tensor of `bytes`. */
+/* The `direct` of a new tensor of `bytes`. In the Unified Buffer, with the gate open, it sets `exposed`. */
 uint32_t tr_core_direct_bytes(tr_core *core, tr_memory memory, uint32_t bytes);
 
 /* Before anything but tr_deferral's own functions touches the Unified Buffer. */

@@ -1,5 +1,5 @@
 /* Keeps the gate that a kernel reads in step with its core. */
-#include "isa/copy/bytes.h"
+#include "isa/copy/run.h"
 #include "machine/core.h"
 
 enum {
@@ -15,11 +15,10 @@ void tr_core_set_gate(tr_core *core, tr_gate_state state) {
     bool loads = core->hurries && state != TR_GATE_BEHIND,
          stores = loads && !core->unit.registers[TR_REGISTER_ATOMIC];
     core->deferral.gate = state;
-    *gate_of(core) = (tr_gate){
-        state,
-        state == TR_GATE_OPEN && !core->events,
-        {loads ? SHORTCUT_BYTES : 0, tr_isa_bytes.load},
-        {stores ? SHORTCUT_BYTES : 0, core->unit.streams_stores ? tr_isa_bytes.stream : tr_isa_bytes.store}};
+    *gate_of(core) = (tr_gate){state,
+                               state == TR_GATE_OPEN && !core->events,
+                               {loads ? SHORTCUT_BYTES : 0, tr_isa_bytes.load},
+                               {stores ? SHORTCUT_BYTES : 0, tr_copy_store_mover(&core->unit)}};
 }
 
 const tr_gate *tr_kernel_gate(void) {

@@ -5,13 +5,12 @@
 
 TR_BEGIN_C
 
+typedef void tr_byte_mover(uint8_t *destination, const uint8_t *source, size_t bytes);
+
 typedef struct tr_byte_movers {
-    /* From global memory to a local one. */
-    void (*load)(uint8_t *destination, const uint8_t *source, size_t bytes);
-    void (*store)(uint8_t *destination, const uint8_t *source, size_t bytes);
-    /* To global memory too, but bypassing the host's caches. Other threads see the bytes only after `fence`.
-     */
-    void (*stream)(uint8_t *destination, const uint8_t *source, size_t bytes);
+    tr_byte_mover *load;   /* from global memory to a local one */
+    tr_byte_mover *store;  /* the other way */
+    tr_byte_mover *stream; /* a store past the host's caches, which other threads see only after `fence` */
     void (*fence)(void);
 } tr_byte_movers;
 

@@ -12,7 +12,11 @@ static inline uint64_t tr_copy_run_bytes(const tr_instruction *instruction, tr_m
     return adjoin && !layout.before && !layout.after ? layout.bytes * layout.bursts : 0;
 }
 
+static inline tr_byte_mover *tr_copy_store_mover(const tr_unit *unit) {
+    return unit->streams_stores ? tr_isa_bytes.stream : tr_isa_bytes.store;
+}
+
 /* To global memory, where it is not atomic. */
 static inline void tr_copy_store(const tr_unit *unit, uint8_t *to, const uint8_t *from, uint64_t bytes) {
-    (unit->streams_stores ? tr_isa_bytes.stream : tr_isa_bytes.store)(to, from, bytes);
+    tr_copy_store_mover(unit)(to, from, bytes);
 }

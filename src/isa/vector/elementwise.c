@@ -2,8 +2,6 @@
 #include "isa/vector/map.h"
 #include "isa/vector/rows.h"
 
-#include <string.h>
-
 static bool has_meaning_for_type(unsigned traits, const tr_instruction *instruction) {
     tr_dtype dtype = instruction->operand[traits & TR_SOURCE_COUNT ? 1 : 0].dtype;
     if (traits & TR_BITS_ONLY || tr_is_real(dtype))
@@ -51,12 +49,8 @@ static void describe_shift(const tr_instruction_row *row, const tr_instruction *
 
 const tr_form tr_form_shift = {describe_shift, execute, try_quickly, .flatten = flatten};
 
-static void copy_span(const tr_elements *span) {
-    memmove(span->out, span->x, tr_dtype_bytes(span->dtype, span->count));
-}
-
 static void execute_copy(const tr_instruction_row *row, const tr_instruction *instruction, tr_unit *unit) {
-    tr_map map = tr_map_of(instruction, unit, tr_element_traits(row), copy_span);
+    tr_map map = tr_map_of(instruction, unit, tr_element_traits(row), tr_span_copy);
     tr_map_execute(&map, instruction, unit);
 }
 

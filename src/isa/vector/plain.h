@@ -17,7 +17,8 @@ tr_plain_flatten(const tr_instruction *instruction, tr_unit *unit, unsigned sour
     const tr_operand *operands = instruction->operand;
     tr_dtype dtype = operands[0].dtype;
     tr_span_function *slot = tr_span_dispatch.elementwise[instruction->opcode][dtype];
-    if (!slot || instruction->extent != TR_EXTENT_COUNT || instruction->count > UINT32_MAX || unit->saturates)
+    if (!slot || instruction->extent != TR_EXTENT_COUNT || instruction->count > UINT32_MAX ||
+        unit->soc->architecture->saturates)
         return NULL;
     uint64_t bytes = instruction->count * tr_dtype_bits(dtype) / 8;
     if (bytes > operands[0].bytes || (sources >= 1 && !tr_plain_source_fits(&operands[1], operands, bytes)) ||

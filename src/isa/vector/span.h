@@ -66,6 +66,9 @@ void tr_span_compute(const tr_elements *span);
 /* The same, passing over the slot of the span's own type. For floats and integers that is portable code. */
 void tr_span_compute_portably(const tr_elements *span);
 
+/* Copies `x` to `out`. */
+void tr_span_copy(const tr_elements *span);
+
 /* Casts `x` to `out`. The opcode is not used. */
 void tr_span_cast(const tr_elements *span);
 void tr_span_cast_portably(const tr_elements *span);

@@ -37,6 +37,10 @@ void tr_span_cast(const tr_elements *span) {
     (slot ? slot : tr_span_cast_portably)(span);
 }
 
+void tr_span_copy(const tr_elements *span) {
+    memmove(span->out, span->x, tr_dtype_bytes(span->dtype, span->count));
+}
+
 void tr_span_convert(void *out, tr_dtype to, const void *in, tr_dtype from, size_t count) {
     if (from == to)
         memmove(out, in, tr_dtype_bytes(to, count));
