@@ -102,16 +102,16 @@ static known_chain *recall(tr_fusion *fusion, const tr_chain *chain, const tr_se
 }
 
 /* The chain's program, aimed at its arrays. */
-static known_chain *prepare(tr_fusion *fusion, const tr_chain *chain, uint64_t kept, tr_sequence *sequence) {
-    put_in_order(chain, sequence);
-    known_chain *known = recall(fusion, chain, sequence, kept);
-    tr_program_aim(&known->program, sequence);
+static known_chain *prepare(tr_fusion *fusion, const tr_chain *chain, uint64_t kept) {
+    tr_sequence sequence;
+    put_in_order(chain, &sequence);
+    known_chain *known = recall(fusion, chain, &sequence, kept);
+    tr_program_aim(&known->program, &sequence);
     return known;
 }
 
 void tr_fusion_keep(tr_fusion *fusion, const tr_chain *chain, uint64_t kept) {
-    tr_sequence sequence;
-    tr_program_keep(&prepare(fusion, chain, kept, &sequence)->program);
+    tr_program_keep(&prepare(fusion, chain, kept)->program);
 }
 
 /* The only array that the program reads, if a table could stand for it; or NULL. */
@@ -143,8 +143,7 @@ static void tabulate(known_chain *known) {
 
 void tr_fusion_store(tr_fusion *fusion, const tr_chain *chain, uint8_t *destination, size_t count,
                      bool streams) {
-    tr_sequence sequence;
-    known_chain *known = prepare(fusion, chain, 0, &sequence);
+    known_chain *known = prepare(fusion, chain, 0);
     tr_program *program = &known->program;
     const uint8_t *array = known->is_slower_than_table ? array_to_look_up(program) : NULL;
     known->elements += count;

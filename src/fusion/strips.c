@@ -107,10 +107,11 @@ static void store_directly(tr_program *program, progress *at, uint8_t *destinati
 /* A look-up's loop then overlaps the stores with its work. Arithmetic gains nothing by that, and in a longer
  * program the short strips at both ends would cost more. */
 static bool can_stream_directly(const tr_program *program, const uint8_t *destination) {
+    if (program->length != 1 || (uintptr_t)destination % sizeof(uint16_t))
+        return false;
     const tr_program_call *only = program->calls;
-    bool looks_up = only->compute == tr_simd_look_up ||
-                    (only->span.dtype == TR_FLOAT16 && tr_simd_is_tabulated(only->span.opcode));
-    return program->length == 1 && looks_up && (uintptr_t)destination % sizeof(uint16_t) == 0;
+    return only->compute == tr_simd_look_up ||
+           (only->span.dtype == TR_FLOAT16 && tr_simd_is_tabulated(only->span.opcode));
 }
 
 void tr_program_store(tr_program *program, uint8_t *destination, size_t count, bool streams) {
