@@ -115,3 +115,8 @@ void tr_cpp_join(tr_text *text, const tr_cpp_tokens *tokens, size_t first, size_
         tr_text_add_bytes(text, token->start, token->length);
     }
 }
+
+void tr_cpp_copy_until(tr_text *text, const char **from, const char *end) {
+    tr_text_add_bytes(text, *from, (size_t)(end - *from));
+    *from = end;
+}

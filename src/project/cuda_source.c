@@ -74,14 +74,12 @@ typedef struct adaptation {
     const char *code; /* which the tokens are of; its offsets are the source's */
     tr_cpp_tokens tokens;
     tr_text text;
-    size_t copied;
+    const char *copied; /* the source, up to here */
 } adaptation;
 
 /* Copies the source as far as `place` in the code. Returns the text, for something to be added there. */
 static tr_text *text_at(adaptation *self, const char *place) {
-    size_t end = (size_t)(place - self->code);
-    tr_text_add_bytes(&self->text, self->source + self->copied, end - self->copied);
-    self->copied = end;
+    tr_cpp_copy_until(&self->text, &self->copied, self->source + (place - self->code));
     return &self->text;
 }
 
@@ -120,7 +118,7 @@ char *tr_cuda_source_adapt(const char *preprocessed, const char *unit) {
     TR_AUTO_FREE char *source = tr_strdup(preprocessed);
     tr_launch_syntax_blank(source);
     TR_AUTO_FREE char *code = own_code(source, unit);
-    adaptation self = {source, code, tr_cpp_tokenise(code)};
+    adaptation self = {source, code, tr_cpp_tokenise(code), .copied = source};
     const tr_cpp_tokens *tokens = &self.tokens;
     size_t classes = 0; /* that are open */
     for (size_t i = 0, first = 0; i < tokens->count; i++) {

@@ -80,16 +80,11 @@ static bool find_callee(const tr_cpp_tokens *tokens, launch_site *site) {
     return true;
 }
 
-static void copy_until(tr_text *text, const char **from, const char *end) {
-    tr_text_add_bytes(text, *from, (size_t)(end - *from));
-    *from = end;
-}
-
 /* Drops three chevrons and keeps what lies between them. */
 static void replace_chevrons(tr_text *text, const char **from, const tr_cpp_token *chevrons,
                              const char *replacement) {
     for (int i = 0; i < 3; i++) {
-        copy_until(text, from, chevrons[i].start);
+        tr_cpp_copy_until(text, from, chevrons[i].start);
         tr_text_add(text, "%s", i == 0 ? replacement : "");
         ++*from;
     }
@@ -102,7 +97,7 @@ static void add_launch(tr_text *text, const char **from, const tr_cpp_tokens *to
     TR_AUTO_FREE char *callee = tr_text_take(&joined);
     const tr_cpp_token *name = &tokens->items[site->name];
 
-    copy_until(text, from, tokens->items[site->callee].start);
+    tr_cpp_copy_until(text, from, tokens->items[site->callee].start);
     tr_text_add(text,
                 " ::toprope::NameKernel(\"%.*s\", "
                 "[=](auto toprope_take) -> decltype(toprope_take(%s)) { return toprope_take(%s); }, "
@@ -112,16 +107,20 @@ static void add_launch(tr_text *text, const char **from, const tr_cpp_tokens *to
     replace_chevrons(text, from, &tokens->items[site->closing], ")");
 }
 
+static bool find_launch(const tr_cpp_tokens *tokens, size_t opening, launch_site *site) {
+    if (!three_of(tokens, opening, "<"))
+        return false;
+    *site = (launch_site){.opening = opening, .closing = find_closing(tokens, opening)};
+    return site->closing != SIZE_MAX && find_callee(tokens, site);
+}
+
 char *tr_launch_syntax_rewrite(const char *source) {
     tr_cpp_tokens tokens = tr_cpp_tokenise(source);
     tr_text text = {0};
     const char *from = source;
     for (size_t i = 1; i < tokens.count; i++) {
-        if (!three_of(&tokens, i, "<"))
-            continue;
-        launch_site site = {.opening = i, .closing = find_closing(&tokens, i)};
-        if (site.closing == SIZE_MAX || !find_callee(&tokens, &site) ||
-            tokens.items[site.callee].start < from)
+        launch_site site;
+        if (!find_launch(&tokens, i, &site) || tokens.items[site.callee].start < from)
             continue;
         add_launch(&text, &from, &tokens, &site);
         i = site.closing + 2;
@@ -136,9 +135,8 @@ char *tr_launch_syntax_rewrite(const char *source) {
 void tr_launch_syntax_blank(char *source) {
     tr_cpp_tokens tokens = tr_cpp_tokenise(source);
     for (size_t i = 1; i < tokens.count; i++) {
-        launch_site site = {.opening = i};
-        if (!three_of(&tokens, i, "<") || (site.closing = find_closing(&tokens, i)) == SIZE_MAX ||
-            !find_callee(&tokens, &site))
+        launch_site site;
+        if (!find_launch(&tokens, i, &site))
             continue;
         for (; i < site.closing + 3; i++)
             memset(source + (tokens.items[i].start - source), ' ', tokens.items[i].length);

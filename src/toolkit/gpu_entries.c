@@ -28,11 +28,6 @@ static bool ends_in_name(const tr_cpp_token *first, const tr_cpp_token *end) {
            !is_among(last, " bool char short int long float double signed unsigned ");
 }
 
-static void copy_until(tr_text *text, const char **from, const char *end) {
-    tr_text_add_bytes(text, *from, (size_t)(end - *from));
-    *from = end;
-}
-
 /* Copies the parameters, and names those that have no name. Adds ", name" for each to `names`. */
 static void name_parameters(const tr_cpp_tokens *tokens, const tr_entry *entry, tr_text *text,
                             const char **from, tr_text *names) {
@@ -46,7 +41,7 @@ static void name_parameters(const tr_cpp_tokens *tokens, const tr_entry *entry, 
         if (ends_in_name(start, after)) {
             tr_text_add(names, ", %.*s", (int)after[-1].length, after[-1].start);
         } else {
-            copy_until(text, from, after->start);
+            tr_cpp_copy_until(text, from, after->start);
             tr_text_add(text, " toprope_parameter%zu ", first);
             tr_text_add(names, ", toprope_parameter%zu", first);
         }
@@ -62,7 +57,7 @@ char *tr_gpu_entries_divert(const char *preprocessed, tr_strings *names) {
         tr_text listed = {0};
         name_parameters(&tokens, &entry, &text, &from, &listed);
         TR_AUTO_FREE char *arguments = tr_text_take(&listed), *scope = tr_entry_scope(&tokens, &entry);
-        copy_until(&text, &from, tokens.items[entry.closing + 1].start + 1);
+        tr_cpp_copy_until(&text, &from, tokens.items[entry.closing + 1].start + 1);
         tr_text_add(&text,
                     " struct " TAG "%zu {}; if (::toprope::TakenByGpu<" TAG "%zu>(::" IMAGE "%s)) return;",
                     names->count, names->count, arguments);
