@@ -49,22 +49,24 @@ static tr_status add_queue(void *stream) {
 
 tr_status tr_cuda_queue_lock(void *stream, tr_cuda_queue **queue) {
     pthread_mutex_lock(&lock);
-    tr_status status = index_of(stream) < queues.count ? TR_OK : add_queue(stream);
+    size_t index = index_of(stream);
+    tr_status status = index < queues.count ? TR_OK : add_queue(stream);
+    *queue = status == TR_OK ? queues.items[index] : NULL;
     pthread_mutex_unlock(&lock);
-    TR_TRY(status);
-    *queue = find(stream);
-    pthread_mutex_lock(&(*queue)->lock);
-    return TR_OK;
+    if (*queue)
+        pthread_mutex_lock(&(*queue)->lock);
+    return status;
 }
 
 void tr_cuda_queue_discard(void *stream) {
-    tr_cuda_queue *queue = find(stream);
-    if (!queue)
-        return;
     pthread_mutex_lock(&lock);
     size_t index = index_of(stream);
-    queues.items[index] = queues.items[--queues.count];
+    tr_cuda_queue *queue = index < queues.count ? queues.items[index] : NULL;
+    if (queue)
+        queues.items[index] = queues.items[--queues.count];
     pthread_mutex_unlock(&lock);
+    if (!queue)
+        return;
     /* Freeing would wait for the kernel. */
     if (!queue->abandoned) {
         tr_cuda.cuMemFreeHost(queue->outcome);
