@@ -18,7 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from harness import BUILD, ROOT, Toprope, line_of
+from harness import BUILD, ROOT, Toprope, line_of, run
 
 HERE = ROOT / "tests/gpu"
 PROJECT = HERE / "instructions"
@@ -85,11 +85,10 @@ def build_simulator(folder):
     }
 
 
-def run(toprope, *command):
+def run_beside(toprope, *command):
+    """In the folder and the environment of its commands."""
     env = {**toprope.env, "PYTHONPATH": str(BUILD / "python")}
-    done = subprocess.run(command, cwd=toprope.folder, env=env, capture_output=True, text=True, timeout=600)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return run(*command, cwd=toprope.folder, env=env, timeout=600)
 
 
 def exercise(toprope, device, dtype, key, status=0):
@@ -103,11 +102,11 @@ def instructions_match_the_cpu(toprope, group, dtype):
     results = {device: exercise(toprope, device, dtype, GROUPS.index(group)) for device in ("cpu", "cuda")}
     cpu, gpu = (np.load(toprope.folder / f"{device}.npy") for device in results)
     assert not np.array_equal(cpu, np.load(toprope.folder / "x.npy"))
-    if group in (
-        "maths",
-        "rows",
-    ):  # the two maths libraries, and two orders of a sum, differ in the last places
-        np.testing.assert_allclose(gpu, cpu, rtol=8 * np.finfo(dtype).eps, atol=8 * np.finfo(dtype).eps)
+    eps = np.finfo(dtype).eps
+    if group == "maths":  # the two maths libraries may differ in the last places
+        np.testing.assert_allclose(gpu, cpu, rtol=8 * eps, atol=eps)
+    elif group == "rows":  # and so may two orders of a sum, whose terms can be larger than it is
+        np.testing.assert_allclose(gpu, cpu, rtol=8 * eps, atol=8 * eps)
     else:  # as bytes, since the buffer may hold other types
         np.testing.assert_array_equal(gpu.view(np.uint8), cpu.view(np.uint8))
     if group == "scalars":
@@ -164,8 +163,8 @@ def operators_are_clean_under_compute_sanitizer(toprope, operator, tool):
         for name, shape in inputs.items():
             np.save(toprope.folder / f"{name}.npy", np.ones(shape, "float32" if name == "bias" else dtype))
         tensors = [f"{name}={name}.npy" for name in [*inputs, output]]
-        run(toprope, *command, *tensors)  # builds it
-        assert "SUMMARY: 0 " in run(toprope, *sanitizer, *command, *tensors)
+        run_beside(toprope, *command, *tensors)  # builds it
+        assert "SUMMARY: 0 " in run_beside(toprope, *sanitizer, *command, *tensors)
 
 
 @check()
@@ -179,7 +178,7 @@ def operators_are_timed_on_the_gpu(toprope):
 def programs_use_streams_events_and_pointers(toprope):
     source = HERE / "programs/streams.asc"
     toprope("cc", "--device", "cuda", source, "-o", "streams")
-    assert run(toprope, "./streams") == "all is well\n"
+    assert run_beside(toprope, "./streams") == "all is well\n"
     assert toprope("exec", "--device", "cpu", "--check", "./streams").stdout == "all is well\n"
     [finding] = toprope("exec", "./streams", "overrun", status=1, report=True).findings("global-bounds")
     assert finding["line"] == line_of(source, "// the store")
@@ -188,7 +187,7 @@ def programs_use_streams_events_and_pointers(toprope):
 @check()
 def programs_multiply_matrices(toprope):
     toprope("cc", "--device", "cuda", HERE / "programs/products.asc", "-o", "products")
-    assert run(toprope, "./products").endswith("all is well\n")
+    assert run_beside(toprope, "./products").endswith("all is well\n")
 
 
 @check(shutil.which("cmake"), example=["add_kernel_launch", "single_file"])
@@ -207,12 +206,12 @@ def programs_call_aclnn(toprope):
 
 @check()
 def tensors_on_the_gpu_are_used_where_they_are(toprope):
-    run(toprope, sys.executable, HERE / "driver_tensors.py")
+    run_beside(toprope, sys.executable, HERE / "driver_tensors.py")
 
 
 @check(HAS_GPU and importlib.util.find_spec("torch"))
 def tensors_of_pytorch_keep_to_its_streams(toprope):
-    run(toprope, sys.executable, HERE / "pytorch_tensors.py")
+    run_beside(toprope, sys.executable, HERE / "pytorch_tensors.py")
 
 
 def main(prefixes):
