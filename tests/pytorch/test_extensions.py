@@ -13,26 +13,21 @@ HERE = ROOT / "tests/pytorch"
 KERNELS, TESTS = HERE / "extension/kernels.asc", HERE / "on_device/findings.py"
 
 
+def build_library(toprope, source, library):
+    import torch
+
+    home = Path(torch.__file__).parent
+    flags = [f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}", f"-I{home}/include"]
+    script = 'P=${PYTHONPATH%%:*}/torch_npu/include/third_party/op-plugin; bisheng "$@" -I"$P"{,/op_plugin/include}'
+    flags += ["-g", "-shared", source, f"-L{home}/lib", "-ltorch_npu", "-ltorch_cpu", "-lc10", "-o", library]
+    toprope("exec", "--", "bash", "-c", script, "bash", *flags)
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, cache):
     """Toprope, with the library of kernels.asc built and the package of ops/abs installed."""
-    import torch
-
-    toprope, home = Toprope(tmp_path_factory.mktemp("extension"), cache), Path(torch.__file__).parent
-    flags = [f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}", f"-I{home}/include"]
-    script = 'bisheng "$@" -I"${PYTHONPATH%%:*}/torch_npu/include/third_party/op-plugin/op_plugin/include"'
-    flags += [
-        "-g",
-        "-shared",
-        KERNELS,
-        f"-L{home}/lib",
-        "-ltorch_npu",
-        "-ltorch_cpu",
-        "-lc10",
-        "-o",
-        "trial.so",
-    ]
-    toprope("exec", "--", "sh", "-c", script, "sh", *flags)
+    toprope = Toprope(tmp_path_factory.mktemp("extension"), cache)
+    build_library(toprope, KERNELS, "trial.so")
     toprope("package", ROOT / "ops/abs", "--soc", "Ascend910B1", "-o", "abs.run")
     toprope("exec", "--", "bash", "abs.run", "--quiet")
     toprope.env["TRIAL_LIBRARY"] = str(toprope.folder / "trial.so")
@@ -121,6 +116,28 @@ run_tests()
 """)
     said = built("exec", "--check", "--", sys.executable, "alone.py", status=1).stderr
     assert "FAIL: test_race" in said and "FAILED (failures=1)" in said
+
+
+def test_a_binding_is_generated_from_yaml(built):
+    python = ["exec", "--check", "--", sys.executable]
+    declared = f"--struct_yaml={HERE}/extension/operators.yaml"
+    built(*python, "-m", "torchnpugen.struct.gen_struct_opapi", declared, "--output_dir=.")
+    build_library(built, "StructuredOperators.cpp", "generated.so")
+    (built.folder / "generated.py").write_text("""
+import torch, torch_npu
+torch.ops.load_library("generated.so")
+x = torch.linspace(-3, 3, 64, requires_grad=True)
+there, close = x.detach().npu(), torch.testing.assert_close
+close(torch_npu.own_abs(there).cpu(), x.abs())
+close(torch.ops.npu.own_abs(there, out=there.new_empty(0)).cpu(), x.abs())
+close(torch.ops.npu.own_add(there[:, None], there, 3).cpu(), x[:, None] + 3 * x)
+torch.ops.npu.npu_fast_gelu(x).sum().backward()
+close(torch.ops.npu.own_gelu_backward(torch.ones_like(there), there).cpu(), x.grad)
+""")
+    built(*python, "generated.py")
+    (built.folder / "backward.yaml").write_text("backward: [{name: own_abs}]")
+    refused = built(*python, "-m", "torchnpugen.gen_derivatives", "--source_yaml=backward.yaml", status=3)
+    assert "backward formulas" in refused.stderr
 
 
 def test_run_installs_the_example_into_its_scratch_copy(toprope):

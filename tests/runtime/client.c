@@ -1,9 +1,11 @@
-/* Usage: client HABIT RANK [in-place]. Calls Twice on 64 floats, and says whether they came out right. */
+/* Usage: client HABIT RANK [in-place|on-host]. Calls Twice on 64 floats, and says whether they came out
+ * right. */
 #include "acl/acl.h"
 #include "aclnn/acl_meta.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 aclnnStatus aclnnTwiceGetWorkspaceSize(const aclTensor *x, int64_t habit, const aclTensor *y, uint64_t *bytes,
                                        aclOpExecutor **executor);
@@ -28,8 +30,10 @@ int main(int count, char **words) {
     aclrtSetDevice(0);
     aclrtMalloc(&x, sizeof values, ACL_MEM_MALLOC_HUGE_FIRST);
     aclrtMalloc(&y, sizeof values, ACL_MEM_MALLOC_HUGE_FIRST);
-    y = count > 3 ? x : y;
+    const char *placing = count > 3 ? words[3] : "";
+    y = strcmp(placing, "in-place") == 0 ? x : y;
     aclrtMemcpy(x, sizeof values, values, sizeof values, ACL_MEMCPY_HOST_TO_DEVICE);
+    x = strcmp(placing, "on-host") == 0 ? values : x;
     aclTensor *input = aclCreateTensor(shape, rank, ACL_FLOAT, NULL, 0, ACL_FORMAT_ND, shape, rank, x);
     aclTensor *output = aclCreateTensor(shape, rank, ACL_FLOAT, NULL, 0, ACL_FORMAT_ND, shape, rank, y);
     uint64_t bytes;

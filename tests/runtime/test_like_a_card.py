@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import BUILD, ROOT, Toprope, line_of, run
+from harness import BUILD, ROOT, Toprope, edit, line_of, run
 
 HERE = Path(__file__).parent
 PROJECT = HERE / "twice"
@@ -92,6 +92,24 @@ def test_that_read_names_value_depend_on_other_chips(program, tested, package):
         assert (Path(finding["file"]).name, finding["line"]) == (HOST.name, line_of(HOST, "// the read"))
     with pytest.raises(package.KernelError, match="input x, which has no ValueDepend"):
         package.load(PROJECT)(X, habit=HABITS.index("TILES_BY_VALUE"))
+
+
+def test_a_number_on_the_host_is_no_fault_until_the_kernel_reads_it(program):
+    assert "not in memory from aclrtMalloc" in program("NO_HABIT", words=["on-host"]).output
+    assert "refused" not in program("NO_HABIT", rank=0, words=["on-host"]).stdout
+    [finding] = program("READS_TOO_FAR", rank=0, words=["on-host"], status=1).report["findings"]
+    assert "in no device allocation" in finding["message"]
+
+
+def test_an_input_after_an_absent_one_is_found_by_either_index(toprope, package):
+    project = toprope.copy("tests/runtime/twice")
+    optional = 'Input("%s").ParamType(OPTIONAL).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});'
+    edit(project / "op_host/twice.cpp", 'Output("y")', optional % "a" + optional % "b" + 'Output("y")')
+    found = "context->GetInputShape(1) && context->GetInputShape(1) == context->GetInputShape(2)"
+    absent = "!context->GetOptionalInputShape(1) && !context->GetInputShape(3)"
+    edit(project / "op_host/twice.cpp", "set_count(count)", f"set_count({found} && {absent} ? count : 0)")
+    edit(project / "op_kernel/twice.cpp", "GM_ADDR y,", "GM_ADDR a, GM_ADDR b, GM_ADDR y,")
+    np.testing.assert_array_equal(package.load(project)(X, None, X[:8]), 2 * X)
 
 
 def test_a_program_is_warned_of_a_changed_input(program):

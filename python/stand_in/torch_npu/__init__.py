@@ -19,7 +19,7 @@ __version__ = torch.__version__.split("+")[0] + "+toprope"
 torch.utils.rename_privateuse1_backend("npu")
 _backend.start()
 
-from . import _autocast, _kernels, _op_command, _refusals, npu, profiler, utils  # noqa: E402, F401
+from . import _autocast, _kernels, _namespace, _op_command, npu, profiler, utils  # noqa: E402, F401
 from ._operators import *  # noqa: E402, F403
 
 torch._register_device_module("npu", npu)
@@ -28,4 +28,4 @@ npu.random.adopt_default_generator()
 
 
 def __getattr__(name: str) -> Any:
-    return _refusals.missing(__name__, name)
+    return getattr(torch.ops.npu, name)

@@ -17,7 +17,8 @@
 typedef struct binding {
     const aclTensor *tensor;
     int64_t offset_bytes;
-    bool output, empty;
+    bool output;
+    bool may_be_anywhere; /* it is empty, or a number that a binding gives in place of an absent input */
 } binding;
 
 typedef struct executor_state {
@@ -139,7 +140,8 @@ tr_status tr_api_bind(aclOpExecutor *executor, const aclTensor *tensor, bool out
             (binding){.tensor = tensor,
                       .offset_bytes = tr_dtype_bytes(view->dtype, tensor->state.offset),
                       .output = output,
-                      .empty = tr_shape_count(&view->shape) == 0};
+                      .may_be_anywhere =
+                          tr_shape_count(&view->shape) == 0 || (!output && !view->shape.rank && view->data)};
         tr_plan_add_base(&self->plan, view->data);
     }
     view->data = tr_plan_placeholder(index + 1);
@@ -200,7 +202,8 @@ static int32_t check_memory(const executor_state *self, const uint8_t *workspace
     tr_region allocation;
     for (size_t i = 0; i < self->bindings.count; i++) {
         const uint8_t *address = self->plan.bases.items[i];
-        if (!self->bindings.items[i].empty && !tr_device_find(tr_device_current(), address, &allocation))
+        if (!self->bindings.items[i].may_be_anywhere &&
+            !tr_device_find(tr_device_current(), address, &allocation))
             return tr_api_fail(address ? ACLNN_ERR_PARAM_INVALID : ACLNN_ERR_PARAM_NULLPTR,
                                "an %s tensor's address, %p, is not in memory from aclrtMalloc",
                                self->bindings.items[i].output ? "output" : "input", (const void *)address);

@@ -69,7 +69,8 @@ static void add_conflict(tr_checker *checker, const tr_touch *touch, const tr_by
         conflict->is_padding = is_last_partial_block(part, run->first, TR_MIN(run->end, touch->limit));
     if (use == TR_USE_READ || use == TR_USE_ATOMIC) {
         const tr_marked_range *whole = tr_ranges_at(stamps, part.first);
-        conflict->is_padding |= is_last_partial_block(part, whole->first, whole->end);
+        conflict->is_padding |=
+            part.mark.stamp.is_tail || is_last_partial_block(part, whole->first, whole->end);
     }
     if (touch->writes) {
         conflict->saved_at = checker->conflicts.saved.length;
@@ -97,8 +98,9 @@ static void examine_log(tr_checker *checker, const tr_touch *touch, tr_pipe othe
     tr_access_log *log = &checker->core->history.logs[other][writes];
     tr_pipe pipe = touch->access->pipe;
     tr_overlap overlap = tr_access_log_overlap(log, touch, order->known[pipe].ticks[other]);
-    if (overlap == TR_OVERLAPS && compiler_synchronises(checker, other, pipe) && !checker->step.is_streak &&
-        !tr_check_place(checker, checker->place)->spans_pipes)
+    /* The compiler cannot tell the bytes of a strided access from those between them. */
+    if (overlap == TR_SPANS_OVERLAP && compiler_synchronises(checker, other, pipe) &&
+        !checker->step.is_streak && !tr_check_place(checker, checker->place)->spans_pipes)
         tr_order_join(order, other, pipe);
     else if (overlap != TR_NO_OVERLAP)
         examine_against(checker, touch, tr_access_log_stamps(log), writes ? TR_USE_WRITE : TR_USE_READ);
@@ -185,6 +187,12 @@ static void remember(tr_checker *checker, const tr_area *area, tr_ranges *stamps
     tr_ranges_set(stamps, access.first, access.end, access.mark);
 }
 
+static void displace(tr_checker *checker, tr_area *area, tr_use use, tr_marked_range part) {
+    const tr_marked_range *whole = tr_ranges_at(&area->latest[use], part.first);
+    part.mark.stamp.is_tail = is_last_partial_block(part, whole->first, whole->end);
+    remember(checker, area, &area->displaced[use], part);
+}
+
 static void record_run(tr_checker *checker, const tr_touch *touch, uint64_t first, uint64_t end) {
     tr_use use = use_of(touch);
     tr_ranges *latest = &touch->area->latest[use];
@@ -192,7 +200,7 @@ static void record_run(tr_checker *checker, const tr_touch *touch, uint64_t firs
         for (tr_marked_range part = {.end = first}; tr_ranges_next(latest, &part, end);)
             if (part.mark.stamp.core != checker->core_index &&
                 !tr_order_precedes(&checker->core->order, part.mark.stamp, touch->access->pipe))
-                remember(checker, touch->area, &touch->area->displaced[use], part);
+                displace(checker, touch->area, use, part);
     remember(checker, touch->area, latest, (tr_marked_range){first, end, {.stamp = touch->stamp}});
     if (use >= TR_USE_READ && !touch->area->is_read_back)
         touch->area->is_read_back = tr_ranges_any(&touch->area->latest[TR_USE_WRITE], first, end);

@@ -35,7 +35,7 @@ tr_overlap tr_access_log_overlap(const tr_access_log *log, const tr_touch *touch
         if (entry->stamp.tick <= known)
             return TR_NO_OVERLAP;
         if (entry->first < touch->end && touch->first < entry->end)
-            return entry->shape || !tr_access_is_one_run(touch->access) ? TR_MAY_OVERLAP : TR_OVERLAPS;
+            return TR_SPANS_OVERLAP;
         if (count - i == MOST_SEARCHED)
             return TR_MAY_OVERLAP;
     }

@@ -36,7 +36,7 @@ void tr_local_history_add(tr_local_history *history, const tr_touch *touch, tr_s
 typedef enum tr_overlap {
     TR_NO_OVERLAP,
     TR_MAY_OVERLAP,
-    TR_OVERLAPS
+    TR_SPANS_OVERLAP /* from the first byte of each to its last */
 } tr_overlap;
 
 /* Whether the touch shares bytes with the accesses after the tick `known`. */

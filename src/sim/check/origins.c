@@ -2,6 +2,10 @@
 
 #include "sim/check/wording.h"
 
+static const char filler_hint[] =
+    "each burst takes whole 32-byte blocks in local memory: step from row to row by the padded length, and "
+    "leave the padding out of the count or set it with isPad and rightPadding";
+
 static const struct {
     const char *before_memory, *after_memory, *hint;
 } words[] = {
@@ -15,10 +19,9 @@ static const struct {
          "another core reads or adds to them"},
     [TR_ORIGIN_SLACK] = {"reads past the end of", "",
                          "leave the elements past the tensor's end out of the count"},
-    [TR_ORIGIN_FILLER] =
-        {"fills the rest of a block in", " with arbitrary values",
-         "each burst takes whole 32-byte blocks in local memory: step from row to row by the padded "
-         "length, and leave the padding out of the count or set it with isPad"},
+    [TR_ORIGIN_FILLER] = {"fills the rest of a block in", " with arbitrary values", filler_hint},
+    [TR_ORIGIN_REPEATED] = {"fills the rest of a block in", " with copies of the burst's first element",
+                            filler_hint},
     [TR_ORIGIN_SCRATCH] =
         {"leaves arbitrary values in", "",
          "keep data out of a call's scratch, and use only the part of its result that is documented"},

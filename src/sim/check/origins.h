@@ -11,6 +11,7 @@ typedef enum tr_origin_kind {
     TR_ORIGIN_BLANK_GLOBAL,  /* an output or the workspace */
     TR_ORIGIN_SLACK,
     TR_ORIGIN_FILLER,
+    TR_ORIGIN_REPEATED, /* filler that repeats its burst's first element */
     TR_ORIGIN_SCRATCH,
     TR_ORIGIN_OVERRUN,     /* a read past a buffer, which has a finding of its own */
     TR_ORIGIN_STRAY,       /* a read outside a tensor and its slack, which has one too */

@@ -11,9 +11,10 @@ typedef struct tr_stamp {
     uint32_t core;             /* index in the launch */
     uint32_t tick;             /* of the lane's clock */
     uint32_t moment;           /* writes to global memory only: see tr_order */
-    uint32_t place : 28;       /* index in tr_source_places */
+    uint32_t place : 27;       /* index in tr_source_places */
     uint32_t lane : 3;         /* a tr_pipe, or TR_LANE_SCALAR_READS */
     uint32_t written_back : 1; /* a scalar store has left its core's cache */
+    uint32_t is_tail : 1;      /* a displaced access: these bytes are less than a block, at its end */
 } tr_stamp;
 
 /* A value that is being followed. `place` and `core` say who stored it in global memory. */

@@ -47,6 +47,8 @@ inline void put(Tensor output, const at::Tensor &value) {
         at_npu(output).copy_(value.reshape(at_npu(output).sizes()));
 }
 
+constexpr double fast_gelu_slope = 1.702;
+
 using Work = std::function<void()>;
 
 inline int run_built_in(const char *name, Work *prepared, aclrtStream stream) {
@@ -74,6 +76,13 @@ inline int run_built_in(const char *name, Work *prepared, aclrtStream stream) {
 
 BUILT_IN(Add, (Tensor x, Tensor y, Number alpha, Tensor out),
          put(out, at_npu(x).add(at_npu(y), number(alpha))))
+
+BUILT_IN(FastGelu, (Tensor x, Tensor out), at::Tensor wide = at_npu(x).to(at::kFloat);
+         put(out, wide.mul(wide.mul(fast_gelu_slope).sigmoid())))
+
+BUILT_IN(FastGeluBackward, (Tensor gradient, Tensor x, Tensor out),
+         at::Tensor scaled = at_npu(x).to(at::kFloat).mul(fast_gelu_slope);
+         put(out, scaled.mul(scaled.neg().sigmoid()).add(1).mul(scaled.sigmoid()).mul(at_npu(gradient))))
 
 BUILT_IN(IndexSelect, (Tensor x, int64_t axis, Tensor index, Tensor out),
          put(out, at_npu(x).index_select(axis, at_npu(index))))

@@ -7,6 +7,7 @@
 #include "sim/check/origins.h"
 #include "sim/check/refills.h"
 #include "sim/check/wording.h"
+#include "sim/isa/copy/rows.h"
 #include "sim/machine/attempt.h"
 
 typedef struct launch_state {
@@ -97,12 +98,41 @@ static bool cancels(const core_state *core, const tr_step *step) {
     return tr_dtype_is_floating(operands[0].dtype) ? record->scalar[0].real == 0 : !record->scalar[0].integer;
 }
 
+/* Kernels copy one element to have a block full of it. */
+static tr_taint write_arbitrary(const tr_checker *checker, const tr_touch *touch) {
+    if (checker->step.row->form != &tr_form_copy)
+        return begin_here(checker, TR_ORIGIN_SCRATCH, touch);
+    const tr_copy_parameters *copy = checker->step.record->parameters;
+    if (copy->left_bytes || copy->right_bytes)
+        return begin_here(checker, TR_ORIGIN_FILLER, touch);
+    return copy->burst_bytes == tr_dtype_bytes(touch->operand->dtype, 1)
+               ? (tr_taint){TR_UNTAINTED}
+               : begin_here(checker, TR_ORIGIN_REPEATED, touch);
+}
+
+static bool finds_extreme(tr_opcode opcode) {
+    return opcode == TR_OP_REDUCE_MAX || opcode == TR_OP_WHOLE_REDUCE_MAX ||
+           opcode == TR_OP_BLOCK_REDUCE_MAX || opcode == TR_OP_PATTERN_MAX || opcode == TR_OP_REDUCE_MIN ||
+           opcode == TR_OP_WHOLE_REDUCE_MIN || opcode == TR_OP_BLOCK_REDUCE_MIN ||
+           opcode == TR_OP_PATTERN_MIN;
+}
+
+/* Copies of one of a row's elements change neither its largest nor its smallest. */
+static void drop_repeated(launch_state *state) {
+    size_t kept = 0;
+    for (size_t i = 0; i < state->flow.pieces.count; i++)
+        if (tr_origins_get(&state->origins, state->flow.pieces.items[i].taint)->kind != TR_ORIGIN_REPEATED)
+            state->flow.pieces.items[kept++] = state->flow.pieces.items[i];
+    state->flow.pieces.count = kept;
+}
+
 static tr_taint on_write(void *context, const tr_touch *touch, tr_taint *replacement) {
     tr_checker *checker = context;
     launch_state *state = launch_of(checker);
     if (touch->access->flags & TR_ACCESS_ARBITRARY && !checker->options.strays_only)
-        return begin_here(checker, touch->access->pipe == TR_PIPE_MTE2 ? TR_ORIGIN_FILLER : TR_ORIGIN_SCRATCH,
-                          touch);
+        return write_arbitrary(checker, touch);
+    if (state->flow.pieces.count && finds_extreme(checker->step.record->opcode))
+        drop_repeated(state);
     if (checker->step.record->opcode == TR_OP_NOT) {
         core_of(checker)->inverse = checker->step.record->operand[0].address;
         core_of(checker)->inverted = checker->step.record->operand[1].address;
@@ -404,6 +434,8 @@ Local memory, outputs and the workspace start as garbage. So do the filler of `D
 the slack after a tensor. The checker follows such values through copies and arithmetic, element by element, and
 reports those that end in an output or meet `GetValue`, with the line where they began. Padding that is only
 carried along is no finding, and `Select`, a mask, `And` with zeros, `Or` with ones or a later write gets rid of it.
+With no padding asked for, `DataCopyPad`'s filler repeats the first element. That is no finding in a burst of one element,
+or where it only meets a reduction to the largest or the smallest.
 
 It is an error, and so is `GetSize()` of a `GlobalTensor` that was given no length. These are warnings:
 

@@ -49,6 +49,11 @@ protected:
         return span && index < span->GetInstanceNum() ? At<View>(inputs, span->GetInstanceStart() + index)
                                                       : nullptr;
     }
+
+    /* Production code that counts absent inputs too gets a tensor on a card, and not null. */
+    template <typename View = gert::Tensor> View *Input(size_t index) const {
+        return index < Count(inputs) ? At<View>(inputs, index) : InputAt<View>(index, 0);
+    }
 };
 
 } // namespace toprope
@@ -93,7 +98,7 @@ public:
     }
 
     const CompileTimeTensorDesc *GetInputDesc(size_t index) const {
-        return At<CompileTimeTensorDesc>(inputs, index);
+        return Input<CompileTimeTensorDesc>(index);
     }
 
     const CompileTimeTensorDesc *GetOutputDesc(size_t index) const {
@@ -120,7 +125,7 @@ namespace toprope {
 /* Tiling and shape inference are shown whole tensors. The other functions are not. */
 class TensorContext : public gert::ExtendedKernelContext {
 public:
-    const gert::Tensor *GetInputTensor(size_t index) const { return At(inputs, index); }
+    const gert::Tensor *GetInputTensor(size_t index) const { return Input(index); }
 
     const gert::Tensor *GetRequiredInputTensor(size_t ir_index) const { return InputAt(ir_index, 0); }
 

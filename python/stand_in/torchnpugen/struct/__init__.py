@@ -1,0 +1,1 @@
+"""Bindings that only make their outputs and call one aclnn function."""
