@@ -81,7 +81,7 @@ TR_INLINE float tr_round_to_hf32(float value, unsigned hf32) {
 typedef struct tr_product_blocking {
     uint32_t m, n, k;              /* of one Mmad */
     uint32_t a_fetches, b_fetches; /* times that each factor is copied to L1: 0 if it is there already */
-    uint32_t a_depth, b_depth;     /* blocks of each that L1 holds */
+    uint32_t a_depth, b_depth;     /* blocks of each that are fetched at once */
     uint32_t share_m, share_n;     /* of the core's whole share, of which the product may be one tile */
     bool goes_across;              /* the next tile lies beside the last, and not below it */
     bool waits_for_l0;             /* L0A or L0B has one buffer, so loading and multiplying take turns */

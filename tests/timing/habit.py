@@ -34,6 +34,6 @@ def product(toprope, *, float32=False):
     return project
 
 
-def product_launch(toprope, project, m, n, k):
+def product_launch(toprope, project, m, n, k, *options):
     shapes = ["--shape", f"a={m},{k}", "--shape", f"b={k},{n}", "--shape", f"bias={n}"]
-    return toprope("profile", project, *shapes, report=True).report["launches"][0]
+    return toprope("profile", project, *shapes, *options, report=True).report["launches"][0]

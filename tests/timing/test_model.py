@@ -116,7 +116,21 @@ def test_large_blocks_of_float32_keep_the_cube_at_its_peak_unless_rows_are_too_l
 
     def share_of_peak(k):
         peak_us = 256 * 256 * k / 1024 / 1850
-        return peak_us / habit.product_launch(toprope, project, 256, 256, k)["estimated_us"]
+        return peak_us / habit.product_launch(toprope, project, 256, 256, k, "--l2", "warm")["estimated_us"]
 
     assert 0.97 < share_of_peak(2**15) < 1
     assert share_of_peak(2**16) < 0.25
+
+
+def test_a_product_is_faster_in_the_mdl_template_and_starts_late_from_vector_cores(toprope):
+    project = habit.product(toprope)
+    kernel = project / "op_kernel/matmul_custom.cpp"
+
+    def estimate(*shape):
+        return habit.product_launch(toprope, project, *shape)["estimated_us"]
+
+    one_block_at_a_time, on_the_cube = estimate(128, 30720, 1024), estimate(32, 32, 64)
+    edit(kernel, "GetNormalConfig", "GetMDLConfig")
+    assert estimate(128, 30720, 1024) < 0.9 * one_block_at_a_time
+    edit(kernel, "#define ASCENDC_CUBE_ONLY", "")
+    assert 10 < estimate(32, 32, 64) - on_the_cube < 13

@@ -6,10 +6,11 @@
 #include "sim/soc/performance.h"
 
 static const tr_core_costs costs_910b = {
-    .launch_ns = 720,     /* [runs] the middle of 560 to 880 */
-    .core_start_ns = 650, /* [fitted] */
-    .block_gap_ns = 15,   /* [fitted] */
-    .meeting_ns = 500,    /* [guess] */
+    .launch_ns = 720,          /* [runs] the middle of 560 to 880 */
+    .core_start_ns = 650,      /* [fitted] */
+    .block_gap_ns = 15,        /* [fitted] */
+    .serving_start_ns = 11000, /* [fitted] */
+    .meeting_ns = 500,         /* [guess] */
 
     /* [fitted], all of these */
     .issue_cycles = 26,

@@ -32,10 +32,11 @@ typedef struct tr_copy_curve {
 } tr_copy_curve;
 
 typedef struct tr_core_costs {
-    float launch_ns;     /* of a task, beyond its slowest core */
-    float core_start_ns; /* fetching code and arguments */
-    float block_gap_ns;  /* between the starts of two blocks */
-    float meeting_ns;    /* from a signal between cores to its arrival */
+    float launch_ns;        /* of a task, beyond its slowest core */
+    float core_start_ns;    /* fetching code and arguments */
+    float block_gap_ns;     /* between the starts of two blocks */
+    float serving_start_ns; /* before a cube core takes its vector cores' first request for a product */
+    float meeting_ns;       /* from a signal between cores to its arrival */
 
     float issue_cycles, queue_cycles; /* scalar work behind an instruction, and behind a step of a queue */
     float operator_cycles, floating_cycles, comparison_cycles, division_cycles,

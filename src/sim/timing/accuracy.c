@@ -28,7 +28,7 @@ static const struct kind {
     [SMALL_TILE] = {"small-tile", "kernels of many short calls", 2, 8, 0.09, 1.3},
     [SCALAR_UB] = {"scalar-ub", "scalar loops over the UB", 9, 20, 0.12, 2.4},
     [SCALAR_GM] = {"scalar-gm", "scalar loops over global memory", 69, 69, 0.14, 2.5},
-    [CUBE] = {"cube", "matrix products", 16, 19, 0.03, 1.4},
+    [CUBE] = {"cube", "matrix products", 16, 19, 0.03, 1.5},
     [MIXED] = {"mixed", "kernels that use both the Cube and the vector unit"},
     [REARRANGE] = {"rearrange", "kernels that sort, gather or transpose"},
 };

@@ -119,9 +119,10 @@ static tr_load price_global(const tr_prices *prices, const tr_instruction *recor
     double each = bytes / copies, alone_ns = copy_ns(times, each) - costs->copy_latency_ns;
     double hit_ns = fmax(each * times->hit_ns_per_byte, costs->copy_interval_ns), miss_ns = alone_ns;
     if (work->in_flight) {
-        hit_ns = fmax(hit_ns, (hit_ns + costs->copy_latency_ns) / work->in_flight);
-        miss_ns = fmax(each * times->best_ns_per_byte,
-                       copies > (double)work->pieces ? 0 : copy_ns(times, each) / work->in_flight);
+        /* The rows of one block follow each other with no wait. */
+        bool by_rows = copies > (double)work->pieces;
+        hit_ns = fmax(hit_ns, by_rows ? 0 : (hit_ns + costs->copy_latency_ns) / work->in_flight);
+        miss_ns = fmax(each * times->best_ns_per_byte, by_rows ? 0 : copy_ns(times, each) / work->in_flight);
     }
     miss_ns = fmax(miss_ns, hit_ns);
     if (work->to == TR_MEMORY_GM) /* a store ends in the cache, whether or not the line was there */

@@ -15,7 +15,10 @@ static void gather_blocks(tr_estimate *estimate, const tr_delegated *delegated) 
         const tr_delegated *served = &delegated[core->block];
         tr_block_timing *block = &estimate->blocks[core->block];
         if (core->kind == TR_CORE_CUBE) {
-            tr_moment_raise(&core->end, &served->total);
+            tr_moment end = served->total;
+            if (end.ns[0] > 0)
+                tr_moment_delay(&end, estimate->costs->serving_start_ns);
+            tr_moment_raise(&core->end, &end);
             for (tr_pipe pipe = 0; pipe < TR_PIPE_COUNT; pipe++)
                 tr_load_add(&core->busy[pipe], &served->busy[pipe], 1);
         }

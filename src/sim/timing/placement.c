@@ -237,7 +237,9 @@ static period run_on_cube_core(tr_schedule *schedule, const tr_event *event) {
     tr_moment_add(&schedule->delegated.total, &call.slowest, schedule->weight);
 
     tr_schedule_hand_over(schedule, TR_PIPE_M);
-    tr_moment *clock = &schedule->pipes[TR_PIPE_M].idle_from;
+    tr_moment *clock = &schedule->pipes[TR_PIPE_M].idle_from, serving = {0};
+    tr_moment_delay(&serving, schedule->rules.prices->costs->serving_start_ns);
+    tr_moment_raise(clock, &serving);
     tr_moment_delay(clock, schedule->rules.prices->costs->meeting_ns);
     tr_slice slice = {*clock,           *clock, event->site, event->instruction.row->name, call.global_bytes,
                       .pipe = TR_PIPE_M};

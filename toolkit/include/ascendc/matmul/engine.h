@@ -33,6 +33,7 @@ public:
     uint8_t hf32 = 0;
     bool remote = false; /* the object lives on vector cores, and their block's cube core serves it */
     bool shared = false; /* both vector cores ask for one and the same product */
+    bool fetches_together = false; /* the MDL templates: the others bring one block at a time into L1 */
     bool bias_per_batch = true, splits_channels = false;
     uint32_t sums_offset = 0; /* in L0C, past the objects registered before this one */
 
@@ -292,8 +293,8 @@ private:
                             uint32_t(tiling.baseK),
                             fetches_of(tiling, tile, true),
                             fetches_of(tiling, tile, false),
-                            at_least_one(tiling.depthA1),
-                            at_least_one(tiling.depthB1),
+                            fetches_together ? at_least_one(tiling.depthA1) : 1,
+                            fetches_together ? at_least_one(tiling.depthB1) : 1,
                             at_least_one(tiling.singleCoreM),
                             at_least_one(tiling.singleCoreN),
                             tiling.iterateOrder == 1,

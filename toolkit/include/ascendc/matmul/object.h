@@ -38,6 +38,7 @@ public:
         engine_.remote = Client;
         engine_.shared = Client && ((A::ibShare && B::ibShare) || fixed.cfg.enableMixDualMaster);
         engine_.c = {{}, C::format, C::layout, false};
+        engine_.fetches_together = fixed.cfg.doMultiDataLoad || fixed.cfg.doSpecialMDL;
         engine_.bias_per_batch = fixed.cfg.isBiasBatch;
         engine_.splits_channels = fixed.cfg.isEnableChannelSplit;
     }
