@@ -46,8 +46,7 @@ def describe(
 
 def _export_array(array: np.ndarray[Any, Any], written: bool) -> Any:
     try:
-        if not written or array.flags.writeable:
-            return array.__dlpack__()
+        return array.__dlpack__()
     except (BufferError, TypeError):
         pass  # NumPy's DLPack refuses bfloat16, read-only memory and the odd layouts below
     if written and not array.flags.writeable:

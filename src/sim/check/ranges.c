@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    CHUNK_RANGES = 62
+    CHUNK_RANGES = 32 /* so that a chunk is within the 1,032 bytes for which malloc has a quick path */
 };
 
 typedef struct tr_range_chunk {

@@ -89,8 +89,10 @@ static void install(tr_core *core) {
     *published(core) = (tr_fast_path){0};
     if (!is_on(core))
         return;
-    if (core->index == 0) /* which starts before the others */
+    if (!core->run->is_studied) { /* for the first core, under the run's lock */
+        core->run->is_studied = true;
         core->run->may_defer_loads = inputs_are_apart(core->run->plan.launch);
+    }
     if (!core->fast)
         core->fast = tr_alloc(1, sizeof *core->fast);
     memset(core->fast, 0, offsetof(tr_fast_core, deferral.ring));

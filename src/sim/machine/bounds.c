@@ -221,10 +221,11 @@ static void enforce_local(tr_core *core, const tr_instruction_row *row, const tr
                 tr_strdup("check the offset, count and strides against the buffer's length in InitBuffer");
         tr_core_stop(core);
     }
+    const tr_buffer *buffer = tr_core_buffer(core, operand->buffer);
+    if (buffer && tr_span_holds(buffer->span, hull)) /* it was claimed when it was reserved */
+        return;
     tr_core_fill(core, operand->memory, (uint64_t)(hull.end - memory.first));
-    const tr_buffer *buffer = core->run->bounds_are_checked ? NULL : tr_core_buffer(core, operand->buffer);
-    if (buffer && buffer->state.phase != TR_BUFFER_RETIRED &&
-        (hull.first < buffer->span.first || hull.end > buffer->span.end))
+    if (buffer && buffer->state.phase != TR_BUFFER_RETIRED && !core->run->bounds_are_checked)
         warn_outside_buffer(core, row, buffer, access, hull);
 }
 

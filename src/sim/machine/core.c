@@ -116,17 +116,9 @@ static bool claim_plainly(tr_core *core, tr_memory memory, uint64_t end) {
     return false;
 }
 
-tr_status tr_core_acquire(tr_run *run, uint32_t index, tr_core **acquired) {
-    lock_idle_cores();
-    tr_core *core = idle_cores;
-    if (core)
-        idle_cores = core->next_idle;
-    unlock_idle_cores();
-    if (!core)
-        TR_TRY(create(&core));
-
-    memset(core, 0, offsetof(tr_core, fiber));
-    core->run = run;
+static void become(tr_core *core, uint32_t index) {
+    const tr_run *run = core->run;
+    memset(&core->index, 0, offsetof(tr_core, pointer_sources) - offsetof(tr_core, index));
     core->index = index;
     core->events = run->events;
     core->identity = tr_plan_identity(&run->plan, index);
@@ -137,26 +129,56 @@ tr_status tr_core_acquire(tr_run *run, uint32_t index, tr_core **acquired) {
     set_up_unit(core, run->plan.launch);
     core->hooks = (tr_core_hooks){tr_execute, ignore, ignore, ignore, claim_plainly};
     tr_core_install_hooks(core);
+}
+
+static void clean_up(tr_core *core) {
+    if (tr_watch_is_on(&core->watch)) {
+        core->watch = (tr_watch){0};
+        core->hooks.update(core);
+    }
+    while (core->kept_values.count)
+        free(core->kept_values.items[--core->kept_values.count].first);
+    for (int i = 0; i < TR_MAX_OPERANDS; i++) {
+        if (core->stand_ins[i])
+            free(core->stand_ins[i]);
+        core->stand_ins[i] = NULL;
+    }
+}
+
+tr_status tr_core_acquire(tr_run *run, uint32_t index, tr_core **acquired) {
+    lock_idle_cores();
+    tr_core **link = &idle_cores;
+    /* One that this thread had is in its cache. */
+    if (*link && (*link)->next_idle && !pthread_equal((*link)->last_thread, pthread_self()))
+        link = &(*link)->next_idle;
+    tr_core *core = *link;
+    if (core)
+        *link = core->next_idle;
+    unlock_idle_cores();
+    if (!core)
+        TR_TRY(create(&core));
+
+    core->run = run;
+    core->thread = 0;
+    core->must_stop = false;
+    become(core, index);
     if (!core->fiber_is_usable)
         tr_fiber_restart(&core->fiber, run_kernels);
     *acquired = core;
     return TR_OK;
 }
 
+void tr_core_renew(tr_core *core, uint32_t index) {
+    clean_up(core);
+    become(core, index);
+}
+
 void tr_core_release(tr_core *core) {
     core->fiber_is_usable = core->state == TR_CORE_RETURNED;
-    if (tr_watch_is_on(&core->watch)) {
-        core->watch = (tr_watch){0};
-        core->hooks.update(core);
-    }
+    core->last_thread = pthread_self();
+    clean_up(core);
     tr_findings_free(&core->findings);
     free(core->failure_message);
-    while (core->kept_values.count)
-        free(core->kept_values.items[--core->kept_values.count].first);
-    for (int i = 0; i < TR_MAX_OPERANDS; i++) {
-        free(core->stand_ins[i]);
-        core->stand_ins[i] = NULL;
-    }
     lock_idle_cores();
     core->next_idle = idle_cores;
     idle_cores = core;

@@ -25,7 +25,7 @@ typedef struct tr_core_hooks {
     bool (*claim)(tr_core *core, tr_memory memory, uint64_t end);
 } tr_core_hooks;
 
-/* Called for each core before it starts, in the order of their indices. sim/fastpath sets this. */
+/* Called for each core before it starts. sim/fastpath sets this. */
 extern void (*tr_core_install_hooks)(tr_core *core);
 
 typedef enum tr_core_state {
@@ -62,11 +62,15 @@ enum {
 };
 
 struct tr_core {
-    /* Cleared for each launch */
+    /* Set for each launch. The watchdog may use these while the core is renewed. */
     tr_run *run;
-    uint32_t index;
-    uint32_t events;       /* that some subscriber wants */
+    pthread_t thread;
     atomic_bool must_stop; /* set from another thread: the next instruction stops the core */
+    tr_span own_code[2];   /* of the kernel, once must_stop is set */
+
+    /* Cleared for each core that this becomes */
+    uint32_t index;
+    uint32_t events; /* that some subscriber wants */
     uint32_t streak_count, next_streak, covered;
     bool block_is_held; /* in an attempt: a thread has this core, or another of its block */
     /* If set, it is given the core's events in place of the subscribers. */
@@ -98,9 +102,6 @@ struct tr_core {
     char *failure_message; /* of TR_UNSUPPORTED */
     int signal, frame_count;
     void *fault_address;
-    pthread_t thread;
-    tr_span own_code[2]; /* of the kernel, once must_stop is set */
-
     tr_span own_object; /* the program or library that has the kernel, once a pointer has needed it */
     tr_instruction pending_store; /* through a pointer; its count is 0 if there is none */
 
@@ -125,6 +126,7 @@ struct tr_core {
     uint8_t *stand_ins[TR_MAX_OPERANDS]; /* see stand_ins.h */
     max_align_t element_stand_in;        /* for one element, since tensor(i) may keep its address */
     tr_core *next_idle;
+    pthread_t last_thread;
     tr_buffer buffers[TR_MAX_BUFFERS];
 };
 
@@ -150,6 +152,8 @@ static inline tr_core *tr_core_calling(void) {
 
 /* A core that is ready to run the launch's kernel as its `index`th core. */
 tr_status tr_core_acquire(tr_run *run, uint32_t index, tr_core **acquired);
+/* One that has returned becomes the `index`th. */
+void tr_core_renew(tr_core *core, uint32_t index);
 void tr_core_release(tr_core *core);
 
 static inline bool tr_core_announces(const tr_core *core, tr_event_kind kind) {

@@ -7,7 +7,7 @@ enum {
 };
 
 /* Work that is over sooner on the caller's thread than shared with others. */
-static const double brief_seconds = 15e-6;
+static const double brief_seconds = 7e-6;
 
 static int by_index(const void *a, const void *b) {
     return (int)((const tr_outcome *)a)->index - (int)((const tr_outcome *)b)->index;
@@ -98,9 +98,7 @@ tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings) {
     }
     run.streams_stores = bytes > STREAMING_BYTES;
 
-    tr_watchdog_watch(&run);
     tr_scheduler_run(&run, run.is_serial ? 1 : threads);
-    tr_watchdog_forget(&run);
     *precedent = bytes && run.busy_seconds < brief_seconds ? fingerprint : 0;
 
     tr_status status = collect_outcomes(&run, findings);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/machine/core.h"
+#include "sim/machine/shares.h"
 
 #include <sys/queue.h>
 
@@ -19,13 +20,17 @@ struct tr_run {
     tr_launch_plan plan;
     uint32_t events;
     bool bounds_are_checked, is_serial, streams_stores;
-    bool may_defer_loads; /* the fast path's own */
+    bool is_studied, may_defer_loads; /* the fast path's own */
     tr_stray_checker strays;
     _Atomic uint64_t printed_bytes;
     _Atomic bool has_cut_output;
 
-    pthread_mutex_t lock; /* for all below */
+    tr_shares shares;
+
+    _Alignas(TR_HOST_LINE_BYTES) pthread_mutex_t lock; /* for all below */
     pthread_cond_t changed;
+    pthread_t caller;
+    uint32_t threads; /* that have come to help it */
     uint32_t started, running, returned;
     TR_LIST(tr_core *) live; /* started and not ended; those that paused longest ago come first */
     TR_LIST(tr_outcome) outcomes;

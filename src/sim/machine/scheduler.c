@@ -2,9 +2,9 @@
  *
  * A launch may have far more cores than the host has threads, and a kernel can wait for another core in the
  * middle of its code. So each core is a fiber. A thread takes a core and runs it until it returns, waits or
- * yields, and then takes another; a core may go on in a different thread. Cores start in order, and no more
- * at once than the chip would run, unless none of those can go on. If every live core waits and no thread is
- * running one, nothing can wake them: that is a deadlock.
+ * yields, and then takes another; a core may go on in a different thread. No more cores start
+ * at once than the chip would run, unless none of those can go on; shares.h says which. If every live core
+ * waits and no thread is running one, nothing can wake them: that is a deadlock.
  *
  * Unless a subscriber is serial, a block's cores start together, and a thread stays with them while one can
  * go on, which keeps what they pass to each other in its cache. */
@@ -32,27 +32,33 @@ static bool can_resume(const tr_run *run, const tr_core *core) {
 
 static void add_outcome(tr_run *run, tr_outcome outcome) {
     run->failed |= outcome.failure != TR_OK;
+    /* Cores before the first that fails all run, so which that is does not depend on the threads. */
+    if (outcome.failure != TR_OK)
+        run->shares.limit = TR_MIN(run->shares.limit, outcome.index);
     if (run->failed && !run->timed_out && run->plan.launch->attempt)
         tr_attempt_give_up(run->plan.launch->attempt);
     *TR_APPEND(&run->outcomes) = outcome;
 }
 
-static tr_core *start_core(tr_run *run) {
+static tr_core *start_core(tr_run *run, uint32_t index) {
     tr_core *core;
-    tr_status status = tr_core_acquire(run, run->started, &core);
+    tr_status status = tr_core_acquire(run, index, &core);
     if (status != TR_OK) {
-        add_outcome(run, (tr_outcome){run->started, .failure = status,
-                                      .failure_message = tr_strdup(tr_error_message())});
+        add_outcome(run,
+                    (tr_outcome){index, .failure = status, .failure_message = tr_strdup(tr_error_message())});
         return NULL;
     }
     run->started++;
     return *TR_APPEND(&run->live) = core;
 }
 
-static tr_core *start_cores(tr_run *run) {
-    tr_core *first = start_core(run);
-    while (first && !run->is_serial && run->started % tr_plan_cores_per_block(&run->plan))
-        if (!start_core(run))
+static tr_core *start_cores(tr_run *run, unsigned thread) {
+    uint32_t index;
+    if (run->live.count >= MAX_LIVE_CORES || !tr_shares_take(&run->shares, thread, &index))
+        return NULL;
+    tr_core *first = start_core(run, index);
+    for (uint32_t i = 1; first && i < run->shares.step; i++)
+        if (!start_core(run, index + i))
             return NULL;
     return first;
 }
@@ -61,29 +67,29 @@ static tr_core *start_cores(tr_run *run) {
 static tr_core *paused_core(const tr_run *run, uint32_t block) {
     for (size_t i = 0; i < run->live.count; i++) {
         tr_core *core = run->live.items[i];
-        if ((block == ANY_BLOCK || core->identity.block == block) && !core->thread && !core->block_is_held &&
+        if (!core->thread && (block == ANY_BLOCK || core->identity.block == block) && !core->block_is_held &&
             can_resume(run, core))
             return core;
     }
     return NULL;
 }
 
-static tr_core *next_core(tr_run *run, uint32_t last_block) {
-    const tr_launch_attempt *attempt = run->plan.launch->attempt;
-    if (run->timed_out || (attempt && tr_attempt_is_given_up(attempt)))
+static bool is_given_up(const tr_run *run) {
+    return run->plan.launch->attempt && tr_attempt_is_given_up(run->plan.launch->attempt);
+}
+
+static tr_core *next_core(tr_run *run, unsigned thread, uint32_t last_block) {
+    if (run->timed_out || is_given_up(run))
         return NULL;
     tr_core *core = last_block == ANY_BLOCK ? NULL : paused_core(run, last_block);
-    if (core)
-        return core;
-    bool can_start = !run->failed && run->started < run->plan.core_count && run->live.count < MAX_LIVE_CORES;
-    if (can_start && run->live.count < run->plan.physical_blocks * tr_plan_cores_per_block(&run->plan))
-        return start_cores(run);
-    core = paused_core(run, ANY_BLOCK);
-    return core || !can_start ? core : start_cores(run);
+    if (!core && run->live.count < run->plan.physical_blocks * tr_plan_cores_per_block(&run->plan))
+        core = start_cores(run, thread);
+    core = core ? core : paused_core(run, ANY_BLOCK);
+    return core ? core : start_cores(run, thread);
 }
 
 static void hold_block(tr_run *run, const tr_core *core, bool holds) {
-    for (size_t i = 0; run->plan.launch->attempt && i < run->live.count; i++)
+    for (size_t i = 0; run->plan.launch->attempt && run->shares.step > 1 && i < run->live.count; i++)
         if (run->live.items[i]->identity.block == core->identity.block)
             run->live.items[i]->block_is_held = holds;
 }
@@ -123,8 +129,21 @@ static void retire(tr_run *run, tr_core *core) {
     tr_core_release(core);
 }
 
+/* A core that is a whole block, and leaves nothing behind, goes on as the next. Threads then seldom meet at
+ * the lock. Gives how many more it became. */
+static uint32_t run_one_after_another(tr_run *run, unsigned thread, tr_core *core) {
+    for (uint32_t more = 0, index;; more++) {
+        tr_fiber_resume(&core->fiber);
+        if (core->state != TR_CORE_RETURNED || core->findings.count || core->streak_count || run->is_serial ||
+            run->shares.step > 1 || is_given_up(run) || !tr_shares_take(&run->shares, thread, &index))
+            return more;
+        tr_core_renew(core, index);
+        core->state = TR_CORE_RUNNING;
+    }
+}
+
 /* Gives the block that the thread should stay with. */
-static uint32_t give_turn(tr_run *run, tr_core *core) {
+static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
     hold_block(run, core, true);
     core->thread = pthread_self();
     core->state = TR_CORE_RUNNING;
@@ -133,7 +152,7 @@ static uint32_t give_turn(tr_run *run, tr_core *core) {
 
     double began = tr_clock_seconds();
     tr_current_core = core;
-    tr_fiber_resume(&core->fiber);
+    uint32_t more = run_one_after_another(run, thread, core);
     tr_current_core = NULL;
     double seconds = tr_clock_seconds() - began;
     if (core->state == TR_CORE_STOPPED && core->failure == TR_OK)
@@ -143,6 +162,8 @@ static uint32_t give_turn(tr_run *run, tr_core *core) {
 
     pthread_mutex_lock(&run->lock);
     run->running--;
+    run->started += more;
+    run->returned += more;
     run->busy_seconds += seconds;
     core->thread = 0;
     hold_block(run, core, false);
@@ -164,10 +185,11 @@ static void work(void *context) {
     fegetmode(&callers_mode);
     fesetmode(FE_DFL_MODE);
     pthread_mutex_lock(&run->lock);
+    unsigned thread = pthread_equal(pthread_self(), run->caller) ? 0 : ++run->threads;
     for (uint32_t block = ANY_BLOCK;;) {
-        tr_core *core = next_core(run, block);
+        tr_core *core = next_core(run, thread, block);
         if (core)
-            block = give_turn(run, core);
+            block = give_turn(run, thread, core);
         else if (run->running && (run->live.count > run->running || run->meetings))
             pthread_cond_wait(&run->changed, &run->lock);
         else
@@ -219,7 +241,15 @@ static void report_deadlock(tr_run *run) {
 }
 
 void tr_scheduler_run(tr_run *run, unsigned threads) {
+    uint32_t blocks = run->plan.launch->block_dim;
+    struct tr_share room[TR_MOST_SHARES];
+    tr_shares_deal(&run->shares, room,
+                   blocks > run->plan.physical_blocks ? 1 : TR_MIN(TR_MIN(threads, blocks), TR_MOST_SHARES),
+                   run->plan.core_count, run->is_serial ? 1 : tr_plan_cores_per_block(&run->plan));
+    run->caller = pthread_self();
+    tr_watchdog_watch(run);
     tr_workers_run(work, run, TR_MIN(threads, run->plan.core_count) - 1);
+    tr_watchdog_forget(run);
 
     pthread_mutex_lock(&run->lock);
     if (run->live.count) {

@@ -32,6 +32,7 @@ __attribute__((constructor)) static void create_watchdog(void) {
 static void interrupt_cores(tr_run *run) {
     pthread_mutex_lock(&run->lock);
     run->timed_out = true;
+    run->shares.limit = 0;
     for (size_t i = 0; i < run->live.count; i++)
         if (run->live.items[i]->thread)
             tr_signals_interrupt(run->live.items[i]);
