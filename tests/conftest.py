@@ -5,6 +5,11 @@ import sys
 import pytest
 from harness import BUILD, Toprope
 
+# The tests read English, unless they ask for another language.
+for variable in ("TOPROPE_LANGUAGE", "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+    if "zh" in os.environ.get(variable, ""):
+        os.environ[variable] = "C.UTF-8"
+
 
 @pytest.fixture(scope="session")
 def cache(tmp_path_factory):

@@ -89,6 +89,9 @@ void toprope_interrupt(void);
 
 /* Why it failed, and its findings as a compiler would print them. Empty if there is nothing to say. */
 const char *toprope_message(void);
+/* A message of a report, which is always English, in the user's language. Its own next call ends the text
+ * too. */
+const char *toprope_translate(const char *message);
 /* Errors and warnings. A call that has only warnings returns TOPROPE_OK. */
 size_t toprope_finding_count(void);
 /* The JSON that `--report` writes. */

@@ -142,6 +142,12 @@ static PyObject *outcome(PyObject *module, PyObject *nothing) {
     return Py_BuildValue("ys", toprope_message(), toprope_report());
 }
 
+static PyObject *translate(PyObject *module, PyObject *message) {
+    (void)module;
+    const char *english = PyBytes_AsString(message);
+    return english ? PyBytes_FromString(toprope_translate(english)) : NULL;
+}
+
 static PyObject *installation(PyObject *module, PyObject *nothing) {
     (void)module, (void)nothing;
     return Py_BuildValue("sy", toprope_version(), toprope_prefix());
@@ -155,6 +161,7 @@ static PyMethodDef functions[] = {
     {"check_outputs", (PyCFunction)(void (*)(void))check_outputs, METH_FASTCALL, NULL},
     {"outline", outline, METH_O, NULL},
     {"outcome", outcome, METH_NOARGS, NULL},
+    {"translate", translate, METH_O, NULL},
     {"installation", installation, METH_NOARGS, NULL},
     {0},
 };

@@ -55,7 +55,8 @@ class Report:
 def report_of_error(message: str) -> Report:
     """For what goes wrong before the library or the command can report it."""
     empty: dict[str, Any] = {"cases": [], "findings": [], "launches": []}
-    return Report({"format": 1, "verdict": "error", "message": message, **empty}, message)
+    text = _native.translate(message.encode(errors="surrogateescape")).decode(errors="surrogateescape")
+    return Report({"format": 1, "verdict": "error", "message": message, **empty}, text)
 
 
 def last_report() -> Report:

@@ -1,12 +1,12 @@
 #include "base/log.h"
 
-#include "base/text.h"
+#include "base/translate.h"
 
 #include <stdio.h>
 
 static void print_line(const char *format, va_list arguments) {
     TR_AUTO_FREE char *line = tr_vformat(format, arguments);
-    fprintf(stderr, "toprope: %s\n", line);
+    tr_say(stderr, "toprope: %s\n", line);
 }
 
 void tr_log(const char *format, ...) {

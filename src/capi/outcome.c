@@ -1,5 +1,6 @@
 #include "capi/outcome.h"
 
+#include "base/translate.h"
 #include "report/render.h"
 
 #include <pthread.h>
@@ -10,8 +11,8 @@ _Static_assert((int)TOPROPE_FAILED == TR_FAILED && (int)TOPROPE_BAD_INPUT == TR_
 
 typedef struct outcome {
     tr_report report;
-    const char *root;     /* only while the call runs */
-    char *message, *json; /* NULL until there is one */
+    const char *root;                   /* only while the call runs */
+    char *message, *json, *translation; /* NULL until there is one */
 } outcome;
 
 static _Thread_local outcome last;
@@ -22,6 +23,7 @@ static void forget(void *context) {
     tr_report_free(&own->report);
     free(own->message);
     free(own->json);
+    free(own->translation);
     *own = (outcome){0};
 }
 
@@ -43,7 +45,8 @@ toprope_status tr_capi_outcome_end(tr_status status) {
     tr_text text = {0};
     if (status != TR_OK) {
         tr_report_conclude(&last.report, status, tr_error_message());
-        tr_text_add(&text, "%s%s", tr_error_message(), findings->count ? "\n" : "");
+        tr_text_add_translated(&text, tr_error_message());
+        tr_text_add(&text, "%s", findings->count ? "\n" : "");
     }
     for (size_t i = 0; i < findings->count; i++)
         tr_render_finding(&text, &findings->items[i], &(tr_render_style){.root = last.root});
@@ -53,6 +56,13 @@ toprope_status tr_capi_outcome_end(tr_status status) {
 
 const char *toprope_message(void) {
     return last.message ? last.message : "";
+}
+
+const char *toprope_translate(const char *message) {
+    char *translation = tr_translate(message);
+    free(last.translation);
+    pthread_setspecific(at_thread_exit, &last);
+    return last.translation = translation;
 }
 
 size_t toprope_finding_count(void) {

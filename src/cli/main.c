@@ -1,5 +1,6 @@
 /* The frame around every command: it parses the options, runs the command, and writes its report. */
 #include "base/interrupt.h"
+#include "base/translate.h"
 #include "cli/help.h"
 #include "cli/options.h"
 #include "sim/timing/trace.h"
@@ -10,7 +11,7 @@
 static tr_status print_failure(tr_status status) {
     fflush(stdout);
     if (status != TR_OK && *tr_error_message())
-        fprintf(stderr, "toprope: %s\n", tr_error_message());
+        tr_say(stderr, "toprope: %s\n", tr_error_message());
     return status;
 }
 
@@ -54,7 +55,7 @@ int main(int argc, char **argv) {
         return tr_status_exit_code(argc < 2 ? TR_BAD_INPUT : TR_OK);
     }
     if (strcmp(argv[1], "--version") == 0) {
-        printf("toprope %s\n", TOPROPE_VERSION);
+        tr_say(stdout, "toprope %s\n", TOPROPE_VERSION);
         return 0;
     }
     const tr_command *command;

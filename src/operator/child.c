@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/install.h"
 #include "base/process.h"
+#include "base/translate.h"
 #include "operator/host_call.h"
 #include "operator/relay.h"
 #include "report/json.h"
@@ -178,7 +179,7 @@ static void show_progress(const struct tr_child_state *state, double now, double
     if (!began || !state->activity[0] ||
         now < (*shown_at > began ? *shown_at + NEXT_PROGRESS_SECONDS : began + FIRST_PROGRESS_SECONDS))
         return;
-    fprintf(stderr, "  ...   %s: %.0f s so far, now in %s\n", state->title, now - began, state->activity);
+    tr_say(stderr, "  ...   %s: %.0f s so far, now in %s\n", state->title, now - began, state->activity);
     *shown_at = now;
 }
 

@@ -1,5 +1,6 @@
 #include "render/charts.h"
 
+#include "base/catalogue.h"
 #include "render/html.h"
 #include "report/json.h"
 #include "report/report.h"
@@ -94,8 +95,8 @@ static void add_track(tr_text *page, const tracks *all, size_t row) {
         tr_text_add(page, "<rect x=\"%.4f%%\" width=\"%.4f%%\" y=\"%zu\" height=\"%d\"><title>",
                     (start - all->start_us) * percent_per_us, duration * percent_per_us, row * ROW_HEIGHT + 3,
                     ROW_HEIGHT - 6);
-        tr_html_text(page, tr_field_text(slice, "call"));
-        tr_text_add(page, ": %.0f ns from %.3f us\n", duration * 1e3, start);
+        tr_html_text(page, _(tr_field_text(slice, "call")));
+        tr_text_add(page, _(": %.0f ns from %.3f us\n"), duration * 1e3, start);
         tr_html_text(page, tr_field_text(slice, "file"));
         if (json_object_get(slice, "file"))
             tr_text_add(page, ":%.0f", tr_field_number(slice, "line"));
@@ -116,25 +117,26 @@ void tr_chart_pipes(tr_text *page, const json_t *timeline) {
     int height = (int)all.rows.count * ROW_HEIGHT;
     double zoom = fmax((double)all.most_slices / SLICES_IN_VIEW, 1);
     tr_text_add(page,
-                "<h3>Timeline of the slowest block%s<label class=\"zoom\">Zoom <input type=\"range\" "
+                "<h3>%s%s<label class=\"zoom\">%s <input type=\"range\" "
                 "min=\"0\" max=\"7\" "
                 "step=\"any\" value=\"%.2f\" oninput=\"this.closest('h3').nextElementSibling.lastElementChild"
                 ".firstElementChild.style.width=100*2**this.value+'%%'\"></label></h3>\n"
                 "<div class=\"timeline\"><svg width=\"110\" height=\"%d\">\n",
-                all.cut ? ", as far as it is kept" : "", log2(zoom), height);
+                _("Timeline of the slowest block"), all.cut ? _(", as far as it is kept") : "", _("Zoom"),
+                log2(zoom), height);
     for (size_t row = 0; row < all.rows.count; row++) {
         const track *own = &all.rows.items[row];
         size_t baseline = row * ROW_HEIGHT + ROW_HEIGHT / 2 + 4;
         if (row == 0 || own->core != own[-1].core) {
             tr_text_add(page, "<text y=\"%zu\">", baseline);
-            tr_html_text(page, tr_field_text(own->core, "kind"));
+            tr_html_text(page, _(tr_field_text(own->core, "kind")));
             tr_text_add(page, " %.0f</text>", tr_field_number(own->core, "number"));
         }
         tr_text_add(page, "<text x=\"102\" y=\"%zu\" text-anchor=\"end\">%s</text>\n", baseline, own->pipe);
     }
-    tr_text_add(
-        page, "</svg><div><svg role=\"img\" aria-label=\"timeline\" style=\"width:%.0f%%\" height=\"%d\">\n",
-        100 * zoom, height + AXIS_HEIGHT);
+    tr_text_add(page,
+                "</svg><div><svg role=\"img\" aria-label=\"%s\" style=\"width:%.0f%%\" height=\"%d\">\n",
+                _("timeline"), 100 * zoom, height + AXIS_HEIGHT);
     add_time_axis(page, all.start_us, all.end_us, TICKS_IN_VIEW * zoom, height);
     for (size_t row = 0; row < all.rows.count; row++)
         add_track(page, &all, row);
@@ -150,19 +152,20 @@ void tr_chart_blocks(tr_text *page, const json_t *timeline, double total_us) {
     double row_height = fmin((double)BLOCKS_HEIGHT / (double)count, 12);
     int height = (int)ceil(row_height * (double)count);
     tr_text_add(page,
-                "<h3>When each block runs</h3>\n<svg class=\"blocks\" role=\"img\" aria-label=\"blocks\" "
+                "<h3>%s</h3>\n<svg class=\"blocks\" role=\"img\" aria-label=\"%s\" "
                 "width=\"100%%\" height=\"%d\">\n",
-                height + AXIS_HEIGHT);
+                _("When each block runs"), _("blocks"), height + AXIS_HEIGHT);
     add_time_axis(page, 0, total_us, TICKS_IN_VIEW - 2, height);
     for (size_t i = 0; i < count; i++) {
         const json_t *span = json_array_get(blocks, i);
         double start = json_number_value(json_array_get(span, 0)),
                end = json_number_value(json_array_get(span, 1));
-        tr_text_add(page,
-                    "<rect x=\"%.3f%%\" width=\"%.3f%%\" y=\"%.2f\" height=\"%.2f\"><title>block %zu: %s to "
-                    "%s</title></rect>\n",
+        tr_text_add(page, "<rect x=\"%.3f%%\" width=\"%.3f%%\" y=\"%.2f\" height=\"%.2f\"><title>",
                     100 * start / total_us, 100 * (end - start) / total_us, row_height * (double)i,
-                    row_height * 0.7, i, tr_show_microseconds(start).text, tr_show_microseconds(end).text);
+                    row_height * 0.7);
+        tr_text_add(page, _("block %zu: %s to %s"), i, tr_show_microseconds(start).text,
+                    tr_show_microseconds(end).text);
+        tr_text_add(page, "</title></rect>\n");
     }
     tr_text_add(page, "</svg>\n");
 }
@@ -196,11 +199,11 @@ static void add_grid(tr_text *page, const axis *x, const axis *y) {
                     "text-anchor=\"end\">%g</text>\n",
                     x->from, x->to, at, at, x->from - 6, at + 4, value);
     }
-    tr_text_add(
-        page,
-        "<text x=\"%.0f\" y=\"%.0f\" text-anchor=\"middle\">operations per byte of global memory</text>\n"
-        "<text transform=\"rotate(-90)\" x=\"%.0f\" y=\"11\" text-anchor=\"middle\">G operations/s</text>\n",
-        (x->from + x->to) / 2, y->from + 30, -(y->from + y->to) / 2);
+    tr_text_add(page,
+                "<text x=\"%.0f\" y=\"%.0f\" text-anchor=\"middle\">%s</text>\n"
+                "<text transform=\"rotate(-90)\" x=\"%.0f\" y=\"11\" text-anchor=\"middle\">%s</text>\n",
+                (x->from + x->to) / 2, y->from + 30, _("operations per byte of global memory"),
+                -(y->from + y->to) / 2, _("G operations/s"));
 }
 
 void tr_chart_roofline(tr_text *page, const tr_launch_record *launch) {
@@ -210,11 +213,10 @@ void tr_chart_roofline(tr_text *page, const tr_launch_record *launch) {
     /* Per nanosecond, which is G per second. */
     double peak = operations / tr_field_number(compute, "least_us") / 1e3;
     double bandwidth = bytes / tr_field_number(memory, "least_us") / 1e3;
-    tr_text_add(page, "<h3>Roofline</h3>\n");
+    tr_text_add(page, "<h3>%s</h3>\n", _("Roofline"));
     if (!isnormal(peak) || !isnormal(bandwidth)) {
-        tr_text_add(
-            page,
-            "<p class=\"note\">There is none, as the launch does not both compute and move data.</p>\n");
+        tr_text_add(page, "<p class=\"note\">%s</p>\n",
+                    _("There is none, as the launch does not both compute and move data."));
         return;
     }
     double intensity = operations / bytes, ridge = peak / bandwidth,
@@ -230,17 +232,17 @@ void tr_chart_roofline(tr_text *page, const tr_launch_record *launch) {
     double dot_x = place_on(&x, intensity), dot_y = place_on(&y, rate);
     tr_text_add(page, "<polyline points=\"%.1f,%.1f %.1f,%.1f %.1f,%.1f\"/>\n", x.from, bottom, corner, top,
                 x.to, top);
-    tr_text_add(
-        page,
-        "<text transform=\"translate(%.1f %.1f) rotate(%.1f)\" x=\"8\" y=\"-6\">memory, %.0f GB/s</text>\n",
-        x.from, bottom, atan2(top - bottom, corner - x.from) * 180 / M_PI, bandwidth);
-    tr_text_add(page, "<text x=\"%.0f\" y=\"%.1f\" text-anchor=\"end\">all ", x.to - 4, top - 6);
-    tr_html_text(page, tr_field_text(compute, "unit"));
-    tr_text_add(
-        page,
-        " units, %.0f G/s</text>\n<line class=\"gap\" x1=\"%.1f\" x2=\"%.1f\" y1=\"%.1f\" y2=\"%.1f\"/>\n"
-        "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"5\"/><text x=\"%.1f\" y=\"%.1f\">this launch, %.*f "
-        "G/s</text>\n</svg>\n",
-        peak, dot_x, dot_x, dot_y, place_on(&y, fmin(peak, intensity * bandwidth)), dot_x, dot_y, dot_x + 7,
-        dot_y + 15, rate < 10 ? 2 : 0, rate);
+    tr_text_add(page, "<text transform=\"translate(%.1f %.1f) rotate(%.1f)\" x=\"8\" y=\"-6\">", x.from,
+                bottom, atan2(top - bottom, corner - x.from) * 180 / M_PI);
+    tr_text_add(page, _("memory, %.0f GB/s"), bandwidth);
+    tr_text_add(page, "</text>\n<text x=\"%.0f\" y=\"%.1f\" text-anchor=\"end\">", x.to - 4, top - 6);
+    TR_AUTO_FREE char *roof = tr_format(_("all %s units, %.0f G/s"), _(tr_field_text(compute, "unit")), peak);
+    tr_html_text(page, roof);
+    tr_text_add(page,
+                "</text>\n<line class=\"gap\" x1=\"%.1f\" x2=\"%.1f\" y1=\"%.1f\" y2=\"%.1f\"/>\n"
+                "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"5\"/><text x=\"%.1f\" y=\"%.1f\">",
+                dot_x, dot_x, dot_y, place_on(&y, fmin(peak, intensity * bandwidth)), dot_x, dot_y, dot_x + 7,
+                dot_y + 15);
+    tr_text_add(page, _("this launch, %.*f G/s"), rate < 10 ? 2 : 0, rate);
+    tr_text_add(page, "</text>\n</svg>\n");
 }

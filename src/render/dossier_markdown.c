@@ -1,5 +1,5 @@
 /* A dossier as Markdown. */
-#include "base/text.h"
+#include "base/translate.h"
 #include "render/outline.h"
 #include "report/json.h"
 
@@ -18,9 +18,9 @@ static void add_text(tr_text *page, const char *text) {
 }
 
 static void add_table(tr_text *page, const tr_outline_table *table, const json_t *rows) {
-    tr_text_add(page, "\n### %s\n\n|", table->caption);
+    tr_text_add(page, "\n### %s\n\n|", _(table->caption));
     for (const tr_outline_column *column = table->columns; column->member; column++)
-        tr_text_add(page, " %s |", column->heading);
+        tr_text_add(page, " %s |", _(column->heading));
     tr_text_add(page, "\n|");
     for (const tr_outline_column *column = table->columns; column->member; column++)
         tr_text_add(page,
@@ -29,8 +29,9 @@ static void add_table(tr_text *page, const tr_outline_table *table, const json_t
         tr_text_add(page, "\n|");
         for (const tr_outline_column *column = table->columns; column->member; column++) {
             TR_AUTO_FREE char *cell = tr_outline_cell(json_array_get(rows, i), column);
+            TR_AUTO_FREE char *shown = tr_outline_translate(cell, column);
             tr_text_add(page, " ");
-            add_text(page, cell);
+            add_text(page, shown);
             tr_text_add(page, " |");
         }
     }
@@ -39,17 +40,18 @@ static void add_table(tr_text *page, const tr_outline_table *table, const json_t
 
 char *tr_dossier_markdown(const json_t *dossier) {
     tr_text page = {0};
-    TR_AUTO_FREE char *subtitle = tr_outline_subtitle(dossier);
+    TR_AUTO_FREE char *title = tr_outline_title(dossier), *subtitle = tr_outline_subtitle(dossier);
     tr_text_add(&page, "# ");
-    add_text(&page, tr_field_text(dossier, "op"));
-    tr_text_add(&page, ": %s\n\n", tr_outline_passes(dossier) ? "accepted" : "not accepted");
+    add_text(&page, title);
+    tr_text_add(&page, "\n\n");
     add_text(&page, subtitle);
-    tr_text_add(&page, " The plots of error against input are in [dossier.html](dossier.html).\n");
+    tr_text_add(&page, _(" The plots of error against input are in [dossier.html](dossier.html).\n"));
     for (const tr_outline_question *question = tr_outline; question->member; question++) {
         const json_t *answer = tr_outline_answer(dossier, question);
-        tr_text_add(&page, "\n## %td. %s\n\n**%s.** ", question - tr_outline + 1, question->question,
-                    tr_field_text(answer, "verdict"));
-        add_text(&page, tr_field_text(answer, "answer"));
+        tr_text_add(&page, "\n## %td. %s\n\n", question - tr_outline + 1, _(question->question));
+        tr_text_add(&page, _("**%s.** "), _(tr_field_text(answer, "verdict")));
+        TR_AUTO_FREE char *words = tr_translate(tr_field_text(answer, "answer"));
+        add_text(&page, words);
         tr_text_add(&page, "\n");
         for (const tr_outline_table *table = question->tables; table->member; table++)
             if (json_array_size(json_object_get(answer, table->member)))

@@ -1,5 +1,5 @@
 /* A dossier as one HTML page. */
-#include "base/text.h"
+#include "base/translate.h"
 #include "render/error_plot.h"
 #include "render/html.h"
 #include "render/outline.h"
@@ -31,23 +31,24 @@ static const char *alignment_of(const tr_outline_column *column) {
 
 static void add_cell(tr_text *page, const json_t *row, const tr_outline_column *column) {
     TR_AUTO_FREE char *cell = tr_outline_cell(row, column);
+    TR_AUTO_FREE char *shown = tr_outline_translate(cell, column);
     bool is_judged = column->kind == TR_CELL_VERDICT || column->kind == TR_CELL_COVERED;
     tr_text_add(page, "<td class=\"%s\">", is_judged ? class_of(cell) : alignment_of(column));
     if (column->kind == TR_CELL_CODE)
-        tr_html_element(page, "code", cell);
+        tr_html_element(page, "code", shown);
     else
-        tr_html_text(page, cell);
+        tr_html_text(page, shown);
     tr_text_add(page, "</td>");
 }
 
 static void add_table(tr_text *page, const tr_outline_table *table, const json_t *rows) {
     if (table->is_long)
-        tr_text_add(page, "<details><summary>%s (%zu)</summary>", table->caption, json_array_size(rows));
+        tr_text_add(page, "<details><summary>%s (%zu)</summary>", _(table->caption), json_array_size(rows));
     else
-        tr_html_element(page, "h3", table->caption);
+        tr_html_element(page, "h3", _(table->caption));
     tr_text_add(page, "\n<table>\n<tr>");
     for (const tr_outline_column *column = table->columns; column->member; column++)
-        tr_text_add(page, "<th class=\"%s\">%s</th>", alignment_of(column), column->heading);
+        tr_text_add(page, "<th class=\"%s\">%s</th>", alignment_of(column), _(column->heading));
     for (size_t i = 0; i < json_array_size(rows); i++) {
         tr_text_add(page, "</tr>\n<tr>");
         for (const tr_outline_column *column = table->columns; column->member; column++)
@@ -58,8 +59,8 @@ static void add_table(tr_text *page, const tr_outline_table *table, const json_t
 
 static void add_heading(tr_text *page, const json_t *dossier, const tr_outline_question *question) {
     const char *verdict = tr_field_text(tr_outline_answer(dossier, question), "verdict");
-    tr_text_add(page, "<span class=\"badge %s\">%s</span>%td. %s", class_of(verdict), verdict,
-                question - tr_outline + 1, question->question);
+    tr_text_add(page, "<span class=\"badge %s\">%s</span>%td. %s", class_of(verdict), _(verdict),
+                question - tr_outline + 1, _(question->question));
 }
 
 static void add_section(tr_text *page, const json_t *dossier, const tr_outline_question *question) {
@@ -67,7 +68,7 @@ static void add_section(tr_text *page, const json_t *dossier, const tr_outline_q
     tr_text_add(page, "<section id=\"%s\">\n<h2>", question->member);
     add_heading(page, dossier, question);
     tr_text_add(page, "</h2>\n");
-    tr_html_element(page, "p", tr_field_text(answer, "answer"));
+    tr_html_message(page, "p", tr_field_text(answer, "answer"));
     for (const tr_outline_table *table = question->tables; table->member; table++)
         if (json_array_size(json_object_get(answer, table->member)))
             add_table(page, table, json_object_get(answer, table->member));
@@ -75,16 +76,15 @@ static void add_section(tr_text *page, const json_t *dossier, const tr_outline_q
         tr_text_add(page, "<div class=\"columns\">\n");
         for (size_t i = 0; i < json_array_size(errors); i++)
             tr_error_plot(page, json_array_get(errors, i));
-        tr_text_add(page,
-                    "</div>\n<p class=\"note\">A dot is the worst element among neighbouring inputs, and the "
-                    "dash is what the tolerance allows it. A wrong Inf or NaN is drawn at the top.</p>\n");
+        tr_text_add(page, "</div>\n<p class=\"note\">%s</p>\n",
+                    _("A dot is the worst element among neighbouring inputs, and the dash is what the "
+                      "tolerance allows it. A wrong Inf or NaN is drawn at the top."));
     }
     tr_text_add(page, "</section>\n");
 }
 
 char *tr_dossier_page(const json_t *dossier) {
-    TR_AUTO_FREE char *title = tr_format("%s: %s", tr_field_text(dossier, "op"),
-                                         tr_outline_passes(dossier) ? "accepted" : "not accepted");
+    TR_AUTO_FREE char *title = tr_outline_title(dossier);
     TR_AUTO_FREE char *subtitle = tr_outline_subtitle(dossier);
     tr_text page = {0};
     tr_html_begin(&page, title, STYLE);

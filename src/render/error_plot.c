@@ -2,6 +2,7 @@
  * their own. */
 #include "render/error_plot.h"
 
+#include "base/catalogue.h"
 #include "render/html.h"
 #include "render/outline.h"
 #include "report/json.h"
@@ -108,7 +109,7 @@ void tr_error_plot(tr_text *page, const json_t *errors) {
         tr_format("Absolute error of %s in %s, against %s", tr_field_text(errors, "output"),
                   tr_field_text(errors, "dtype"), tr_field_text(errors, "against"));
     tr_text_add(page, "<figure>");
-    tr_html_element(page, "figcaption", caption);
+    tr_html_message(page, "figcaption", caption);
     tr_text_add(page, "\n<svg viewBox=\"0 0 %d %d\" role=\"img\" style=\"max-width:720px\">\n", WIDTH,
                 HEIGHT - 12);
     add_axes(page, &s, curve);
@@ -119,11 +120,10 @@ void tr_error_plot(tr_text *page, const json_t *errors) {
     tr_text_add(page, "\"/>\n");
     for (size_t i = 0; i < json_array_size(curve); i++) {
         tr_error_point p = point_at(curve, i);
-        tr_text_add(page,
-                    "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"2\" fill=\"var(--%s)\"><title>%.3g at "
-                    "%.6g</title></circle>\n",
-                    x_of(&s, p.at), y_of(&s, p.error), p.error > p.allowed ? "fail" : "accent", p.error,
-                    p.at);
+        tr_text_add(page, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"2\" fill=\"var(--%s)\"><title>",
+                    x_of(&s, p.at), y_of(&s, p.error), p.error > p.allowed ? "fail" : "accent");
+        tr_text_add(page, _("%.3g at %.6g"), p.error, p.at);
+        tr_text_add(page, "</title></circle>\n");
     }
     tr_text_add(page, "</svg></figure>\n");
 }

@@ -1,5 +1,6 @@
 #include "render/html.h"
 
+#include "base/translate.h"
 #include "report/json.h"
 
 #include <string.h>
@@ -44,6 +45,11 @@ void tr_html_element(tr_text *page, const char *tag, const char *text) {
     tr_text_add(page, "</%s>", tag);
 }
 
+void tr_html_message(tr_text *page, const char *tag, const char *message) {
+    TR_AUTO_FREE char *translated = tr_translate(message);
+    tr_html_element(page, tag, translated);
+}
+
 void tr_html_figure(tr_text *page, const char *value, const char *caption) {
     tr_text_add(page, "<div>");
     tr_html_element(page, "b", value);
@@ -52,9 +58,11 @@ void tr_html_figure(tr_text *page, const char *value, const char *caption) {
 }
 
 void tr_html_begin(tr_text *page, const char *title, const char *style) {
-    tr_text_add(page, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                      "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
-                      "<link rel=\"icon\" href=\"data:,\">\n");
+    tr_text_add(page,
+                "<!DOCTYPE html>\n<html lang=\"%s\">\n<head>\n<meta charset=\"utf-8\">\n"
+                "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
+                "<link rel=\"icon\" href=\"data:,\">\n",
+                tr_user_catalogue()->language);
     tr_html_element(page, "title", title);
     tr_text_add(page, "\n<style>\n%s%s</style>\n</head>\n<body>\n", STYLE, style ? style : "");
     tr_html_element(page, "h1", title);
@@ -62,7 +70,8 @@ void tr_html_begin(tr_text *page, const char *title, const char *style) {
 }
 
 char *tr_html_finish(tr_text *page) {
-    tr_text_add(page,
-                "<footer>Made by Toprope " TOPROPE_VERSION ", without an NPU.</footer>\n</body>\n</html>\n");
+    TR_AUTO_FREE char *footer = tr_format(_("Made by Toprope %s, without an NPU."), TOPROPE_VERSION);
+    tr_html_element(page, "footer", footer);
+    tr_text_add(page, "\n</body>\n</html>\n");
     return tr_text_take(page);
 }

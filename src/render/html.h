@@ -14,6 +14,8 @@ TR_BEGIN_C
 void tr_html_text(tr_text *page, const char *text);
 /* <tag>text</tag>, the text escaped. */
 void tr_html_element(tr_text *page, const char *tag, const char *text);
+/* The same for a message of a report, in the user's language. */
+void tr_html_message(tr_text *page, const char *tag, const char *message);
 /* A headline figure above its caption, both escaped. */
 void tr_html_figure(tr_text *page, const char *value, const char *caption);
 

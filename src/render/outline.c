@@ -1,13 +1,14 @@
 #include "render/outline.h"
 
-#include "base/text.h"
+#include "base/columns.h"
+#include "base/translate.h"
 #include "report/json.h"
 
 #include <string.h>
 
 static const tr_outline_column case_columns[] = {{"case", "Case", TR_CELL_CODE},
-                                                 {"inputs", "Inputs", TR_CELL_TEXT},
-                                                 {"outputs", "Outputs", TR_CELL_TEXT},
+                                                 {"inputs", "Inputs", TR_CELL_TEXT, true},
+                                                 {"outputs", "Outputs", TR_CELL_TEXT, true},
                                                  {"ran", "Ran, right shape", TR_CELL_YES_NO},
                                                  {"max_abs_error", "Largest finite error", TR_CELL_NUMBER},
                                                  {"verdict", "Verdict", TR_CELL_VERDICT},
@@ -30,13 +31,13 @@ static const tr_outline_column tolerance_columns[] = {
     {0}};
 
 static const tr_outline_column weakness_columns[] = {
-    {"case", "Case", TR_CELL_CODE}, {"weakness", "Why", TR_CELL_TEXT}, {0}};
+    {"case", "Case", TR_CELL_CODE}, {"weakness", "Why", TR_CELL_TEXT, true}, {0}};
 
 static const tr_outline_column repeat_columns[] = {
     {"case", "Case", TR_CELL_CODE}, {"verdict", "Verdict", TR_CELL_VERDICT}, {0}};
 
 static const tr_outline_column failure_columns[] = {{"case", "Case", TR_CELL_CODE},
-                                                    {"account", "What went wrong", TR_CELL_CODE},
+                                                    {"account", "What went wrong", TR_CELL_CODE, true},
                                                     {"replay", "Replay", TR_CELL_CODE},
                                                     {0}};
 
@@ -68,7 +69,7 @@ static const tr_outline_column key_columns[] = {{"key", "Key", TR_CELL_TEXT},
 
 static const tr_outline_column estimate_columns[] = {{"case", "Case", TR_CELL_CODE},
                                                      {"soc", "Chip", TR_CELL_TEXT},
-                                                     {"limit", "Tighter limit", TR_CELL_TEXT},
+                                                     {"limit", "Tighter limit", TR_CELL_TEXT, true},
                                                      {"estimated_us", "Estimate (µs)", TR_CELL_NUMBER},
                                                      {"baseline_us", "Baseline (µs)", TR_CELL_NUMBER},
                                                      {"ratio", "Ratio", TR_CELL_NUMBER},
@@ -82,14 +83,14 @@ static const tr_outline_column finding_columns[] = {{"severity", "Severity", TR_
                                                     {"rule", "Rule", TR_CELL_CODE},
                                                     {"file", "File", TR_CELL_CODE},
                                                     {"line", "Line", TR_CELL_NUMBER},
-                                                    {"message", "Finding", TR_CELL_TEXT},
-                                                    {"hint", "Fix", TR_CELL_TEXT},
+                                                    {"message", "Finding", TR_CELL_TEXT, true},
+                                                    {"hint", "Fix", TR_CELL_TEXT, true},
                                                     {0}};
 
 static const tr_outline_column setting_columns[] = {
-    {"setting", "Setting", TR_CELL_TEXT}, {"value", "Value", TR_CELL_CODE}, {0}};
+    {"setting", "Setting", TR_CELL_TEXT, true}, {"value", "Value", TR_CELL_CODE, true}, {0}};
 static const tr_outline_column version_columns[] = {
-    {"tool", "Tool", TR_CELL_TEXT}, {"version", "Version", TR_CELL_TEXT}, {0}};
+    {"tool", "Tool", TR_CELL_TEXT, true}, {"version", "Version", TR_CELL_TEXT, true}, {0}};
 static const tr_outline_column source_columns[] = {
     {"file", "File", TR_CELL_CODE}, {"sha256", "SHA-256", TR_CELL_CODE}, {0}};
 
@@ -146,12 +147,21 @@ char *tr_outline_cell(const json_t *row, const tr_outline_column *column) {
                                            : tr_format("%.3g", number);
 }
 
+char *tr_outline_translate(const char *cell, const tr_outline_column *column) {
+    return column->is_message || column->kind >= TR_CELL_VERDICT ? tr_translate(_(cell)) : tr_strdup(cell);
+}
+
 const json_t *tr_outline_answer(const json_t *dossier, const tr_outline_question *question) {
     return json_object_get(json_object_get(dossier, "answers"), question->member);
 }
 
+char *tr_outline_title(const json_t *dossier) {
+    return tr_format(tr_outline_passes(dossier) ? _("%s: accepted") : _("%s: not accepted"),
+                     tr_field_text(dossier, "op"));
+}
+
 char *tr_outline_subtitle(const json_t *dossier) {
-    return tr_format("Project %s, tested at %s on a simulated chip.", tr_field_text(dossier, "project"),
+    return tr_format(_("Project %s, tested at %s on a simulated chip."), tr_field_text(dossier, "project"),
                      tr_field_text(dossier, "date"));
 }
 
@@ -162,7 +172,8 @@ bool tr_outline_passes(const json_t *object) {
 void tr_dossier_print(const json_t *dossier, FILE *stream) {
     for (const tr_outline_question *question = tr_outline; question->member; question++) {
         const json_t *answer = tr_outline_answer(dossier, question);
-        fprintf(stream, "%-8s%s\n%8s%s\n", tr_field_text(answer, "verdict"), question->question, "",
-                tr_field_text(answer, "answer"));
+        const char *verdict = _(tr_field_text(answer, "verdict"));
+        fprintf(stream, "%-*s%s\n%8s", tr_field_width(verdict, 8), verdict, _(question->question), "");
+        tr_say(stream, "%s\n", tr_field_text(answer, "answer"));
     }
 }

@@ -22,6 +22,7 @@ typedef enum tr_cell_kind {
 typedef struct tr_outline_column {
     const char *member, *heading; /* a NULL member ends a list */
     tr_cell_kind kind;
+    bool is_message; /* and no name of the user's, so it is translated */
 } tr_outline_column;
 
 typedef struct tr_outline_table {
@@ -50,8 +51,11 @@ extern const tr_outline_question tr_outline[];
 
 /* A cell's text, which the caller frees. */
 char *tr_outline_cell(const json_t *row, const tr_outline_column *column);
+/* That text in the user's language, likewise. */
+char *tr_outline_translate(const char *cell, const tr_outline_column *column);
 const json_t *tr_outline_answer(const json_t *dossier, const tr_outline_question *question);
-/* The line under the title, which the caller frees. */
+/* The title and the line under it, which the caller frees. */
+char *tr_outline_title(const json_t *dossier);
 char *tr_outline_subtitle(const json_t *dossier);
 
 /* Of a dossier, or of one of its answers. */

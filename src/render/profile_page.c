@@ -1,6 +1,7 @@
 #include "render/profile_page.h"
 
 #include "base/file.h"
+#include "base/translate.h"
 #include "render/charts.h"
 #include "render/html.h"
 #include "report/json.h"
@@ -40,20 +41,20 @@ static void add_figures(tr_text *page, const tr_launch_record *launch) {
     double balance = 1;
     for (size_t i = 0; i < json_array_size(cores); i++)
         balance = fmin(balance, tr_field_number(json_array_get(cores, i), "balance"));
-    TR_AUTO_FREE char *chip = tr_format(
-        "%s on %s",
-        tr_field_is_true(profile, "extrapolated") ? "extrapolated from the 910B, to run" : "estimated",
-        tr_field_text(profile, "soc"));
+    TR_AUTO_FREE char *chip =
+        tr_format(tr_field_is_true(profile, "extrapolated") ? _("extrapolated from the 910B, to run on %s")
+                                                            : _("estimated on %s"),
+                  tr_field_text(profile, "soc"));
     TR_AUTO_FREE char *blocks =
-        tr_format("%u of %.0f", launch->block_dim, tr_field_number(profile, "physical_blocks"));
+        tr_format(_("%u of %.0f"), launch->block_dim, tr_field_number(profile, "physical_blocks"));
     tr_text_add(page, "<div class=\"figures\">\n");
     tr_html_figure(page, tr_show_microseconds(launch->estimated_us).text, chip);
-    tr_html_figure(page, blocks, "blocks that the chip runs at once");
-    add_share_figure(page, balance, "balance between cores");
+    tr_html_figure(page, blocks, _("blocks that the chip runs at once"));
+    add_share_figure(page, balance, _("balance between cores"));
     add_share_figure(page, tr_field_number(json_object_get(limits, "memory"), "share"),
-                     "of the memory limit");
+                     _("of the memory limit"));
     add_share_figure(page, tr_field_number(json_object_get(limits, "compute"), "share"),
-                     "of the compute limit");
+                     _("of the compute limit"));
     tr_text_add(page, "</div>\n");
 }
 
@@ -63,7 +64,8 @@ static void add_advice(tr_text *page, const json_t *advice) {
     tr_text_add(page, "<ul class=\"advice\">\n");
     for (size_t i = 0; i < json_array_size(advice); i++) {
         tr_text_add(page, "<li>");
-        tr_html_text(page, tr_field_text(json_array_get(advice, i), "message"));
+        TR_AUTO_FREE char *message = tr_translate(tr_field_text(json_array_get(advice, i), "message"));
+        tr_html_text(page, message);
         tr_text_add(page, " ");
         add_place(page, json_array_get(advice, i));
         tr_text_add(page, "</li>\n");
@@ -87,17 +89,19 @@ static void add_utilisation(tr_text *page, const json_t *profile) {
     const json_t *groups = json_object_get(profile, "cores");
     const char *name;
     json_t *value;
-    tr_text_add(page, "<h3>Utilisation</h3>\n<table class=\"meters\">\n");
+    tr_text_add(page, "<h3>%s</h3>\n<table class=\"meters\">\n", _("Utilisation"));
     for (size_t i = 0; i < json_array_size(groups); i++) {
         const json_t *cores = json_array_get(groups, i);
-        tr_text_add(page, "<tr><th colspan=\"4\">Pipes of the mean ");
-        tr_html_text(page, tr_field_text(cores, "kind"));
-        tr_text_add(page, " core</th></tr>\n");
+        TR_AUTO_FREE char *heading =
+            tr_format(_("Pipes of the mean %s core"), _(tr_field_text(cores, "kind")));
+        tr_text_add(page, "<tr><th colspan=\"4\">");
+        tr_html_text(page, heading);
+        tr_text_add(page, "</th></tr>\n");
         json_object_foreach(json_object_get(cores, "pipes"), name, value)
             add_meter(page, name, tr_field_number(value, "share"),
                       tr_show_microseconds(tr_field_number(value, "busy_us")).text);
     }
-    tr_text_add(page, "<tr><th colspan=\"4\">Local memory</th></tr>\n");
+    tr_text_add(page, "<tr><th colspan=\"4\">%s</th></tr>\n", _("Local memory"));
     json_object_foreach(json_object_get(profile, "local_memory"), name, value) {
         double used = tr_field_number(value, "used_bytes");
         add_meter(page, name, used / fmax(tr_field_number(value, "capacity_bytes"), 1),
@@ -116,10 +120,10 @@ static void add_source(tr_text *page, const json_t *line, const char *root) {
 }
 
 static void add_lines(tr_text *page, const json_t *lines, const char *root) {
-    tr_text_add(
-        page,
-        "<h3>Costliest lines</h3>\n<table class=\"lines\">\n<tr><th class=\"number\">Work</th><th>Pipe</th>"
-        "<th class=\"number\">Calls</th><th>Place</th><th>Source</th></tr>\n");
+    tr_text_add(page,
+                "<h3>%s</h3>\n<table class=\"lines\">\n<tr><th class=\"number\">%s</th><th>%s</th>"
+                "<th class=\"number\">%s</th><th>%s</th><th>%s</th></tr>\n",
+                _("Costliest lines"), _("Work"), _("Pipe"), _("Calls"), _("Place"), _("Source"));
     for (size_t i = 0; i < json_array_size(lines); i++) {
         const json_t *line = json_array_get(lines, i);
         tr_text_add(page, "<tr><td class=\"number\">%.0f%%</td>", 100 * tr_field_number(line, "share"));
@@ -143,7 +147,7 @@ static void add_launch(tr_text *page, const tr_launch_record *launch, const char
     add_figures(page, launch);
     TR_AUTO_TEXT trust = {0};
     tr_accuracy_explain(profile, &trust);
-    tr_html_element(page, "p", trust.data ? trust.data : "");
+    tr_html_message(page, "p", trust.data);
     add_advice(page, json_object_get(profile, "advice"));
     tr_chart_pipes(page, timeline);
     tr_text_add(page, "<div class=\"columns\"><div>\n");
@@ -158,13 +162,12 @@ static void add_launch(tr_text *page, const tr_launch_record *launch, const char
 
 tr_status tr_profile_page_write(const tr_report *report, const char *root, const char *path) {
     TR_AUTO_FREE char *folder = tr_path_absolute(root);
-    TR_AUTO_FREE char *title = tr_format("Profile of %s", tr_path_name(folder));
+    TR_AUTO_FREE char *title = tr_format(_("Profile of %s"), tr_path_name(folder));
     TR_AUTO_FREE char *style = tr_format("%s%s", STYLE, tr_chart_style);
     tr_text page = {0};
     tr_html_begin(&page, title, style);
-    tr_text_add(
-        &page,
-        "<p class=\"note\">Every time is a model's estimate, meant for choosing between tilings.</p>\n");
+    tr_text_add(&page, "<p class=\"note\">%s</p>\n",
+                _("Every time is a model's estimate, meant for choosing between tilings."));
     const tr_launch_record *costliest = NULL;
     for (size_t i = 0; i < report->launches.count; i++)
         if (!costliest || report->launches.items[i].estimated_us > costliest->estimated_us)

@@ -1,5 +1,6 @@
 #include "report/render.h"
 
+#include "base/translate.h"
 #include "report/json.h"
 
 #include <inttypes.h>
@@ -66,41 +67,43 @@ static void add_place(tr_text *text, const char *file, uint32_t line, const tr_r
 }
 
 static void add_context(tr_text *text, const tr_finding *finding) {
-    tr_text context = {0};
+    TR_AUTO_STRINGS parts = {0};
     if (finding->kernel)
-        tr_text_add(&context, ", in kernel %s", finding->kernel);
+        tr_strings_add(&parts, _("in kernel %s"), finding->kernel);
     if (finding->core != TR_NO_CORE)
-        tr_text_add(&context, ", on core %d", finding->core);
+        tr_strings_add(&parts, _("on core %d"), finding->core);
     if (finding->count > 1)
-        tr_text_add(&context, ", and %" PRIu64 " more time%s", finding->count - 1,
-                    finding->count > 2 ? "s" : "");
-    if (context.length)
-        tr_text_add(text, "      = %s\n", context.data + strlen(", "));
-    free(context.data);
+        tr_strings_add(&parts, _("and %" PRIu64 " more time%s"), finding->count - 1,
+                       finding->count > 2 ? "s" : "");
+    for (size_t i = 0; i < parts.count; i++)
+        tr_text_add(text, "%s%s%s", i ? _(", ") : "      = ", parts.items[i],
+                    i + 1 < parts.count ? "" : "\n");
 }
 
 void tr_render_finding(tr_text *text, const tr_finding *finding, const tr_render_style *style) {
     bool is_error = finding->severity == TR_ERROR;
     add_place(text, finding->file, finding->line, style);
-    add_painted(text, is_error ? "error: " : "warning: ", is_error ? RED : MAGENTA, style);
-    tr_text_add(text, "%s [%s]\n", finding->message ? finding->message : "", tr_rule_name(finding->rule));
+    add_painted(text, is_error ? _("error: ") : _("warning: "), is_error ? RED : MAGENTA, style);
+    tr_text_add_translated(text, finding->message);
+    tr_text_add(text, " [%s]\n", tr_rule_name(finding->rule));
     tr_render_source_line(text, finding->file, finding->line, style);
     add_context(text, finding);
     for (size_t i = 0; i < finding->related.count; i++) {
         const tr_related *place = &finding->related.items[i];
         add_place(text, place->file, place->line, style);
-        add_painted(text, "note: ", CYAN, style);
-        tr_text_add(text, "%s", place->message ? place->message : "");
+        add_painted(text, _("note: "), CYAN, style);
+        tr_text_add_translated(text, place->message);
         if (place->core != TR_NO_CORE && place->core != finding->core)
-            tr_text_add(text, " (core %d)", place->core);
+            tr_text_add(text, _(" (core %d)"), place->core);
         tr_text_add(text, "\n");
         tr_render_source_line(text, place->file, place->line, style);
     }
     if (finding->hint) {
-        add_painted(text, "      = fix: ", GREEN, style);
-        tr_text_add(text, "%s\n", finding->hint);
+        add_painted(text, _("      = fix: "), GREEN, style);
+        tr_text_add_translated(text, finding->hint);
+        tr_text_add(text, "\n");
     }
-    tr_text_add(text, "      = see: toprope notes show %s\n", tr_rule_name(finding->rule));
+    tr_text_add(text, _("      = see: toprope notes show %s\n"), tr_rule_name(finding->rule));
 }
 
 void tr_findings_print(FILE *stream, const tr_findings *findings, const char *root) {
@@ -112,7 +115,7 @@ void tr_findings_print(FILE *stream, const tr_findings *findings, const char *ro
             tr_render_finding(&text, finding, &style);
     for (tr_rule rule = 0; rule < TR_RULE_COUNT; rule++)
         if (lineless[rule] > MOST_SHOWN_WITHOUT_LINE)
-            tr_text_add(&text, "toprope: and %zu more of rule %s, which --report lists\n",
+            tr_text_add(&text, _("toprope: and %zu more of rule %s, which --report lists\n"),
                         lineless[rule] - MOST_SHOWN_WITHOUT_LINE, tr_rule_name(rule));
     TR_AUTO_FREE char *all = tr_text_take(&text);
     fputs(all, stream);

@@ -1,5 +1,6 @@
 #include "spec/excerpt.h"
 
+#include "base/columns.h"
 #include "report/json.h"
 
 #include <string.h>
@@ -7,14 +8,6 @@
 enum {
     BYTES_AROUND = 70
 };
-
-/* Columns on a terminal. Three-byte characters from U+3000 on are Chinese or full-width, and take two. */
-static int width_of(const char *first, const char *end) {
-    int width = 0;
-    for (; first < end; first++)
-        width += tr_utf8_continues(*first) ? 0 : (uint8_t)*first >= 0xe3 ? 2 : 1;
-    return width;
-}
 
 void tr_excerpt_add(tr_text *text, const char *margin, const char *source, size_t offset, size_t length) {
     const char *mark = source + strnlen(source, offset), *first = mark;
@@ -30,9 +23,9 @@ void tr_excerpt_add(tr_text *text, const char *margin, const char *source, size_
         if ((uint8_t)*c < ' ')
             *c = ' ';
     TR_AUTO_FREE char *shown = tr_valid_utf8(line);
-    tr_text_add(text, "\n%s | %s\n%*s | %*s^", margin, shown, (int)strlen(margin), "", width_of(first, mark),
-                "");
-    for (int i = width_of(mark, mark + TR_MIN(length, (size_t)(end - mark))); i > 1; i--)
+    tr_text_add(text, "\n%s | %s\n%*s | %*s^", margin, shown, (int)strlen(margin), "",
+                tr_columns(first, (size_t)(mark - first)), "");
+    for (int i = tr_columns(mark, TR_MIN(length, (size_t)(end - mark))); i > 1; i--)
         tr_text_add(text, "~");
 }
 

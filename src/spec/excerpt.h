@@ -10,7 +10,3 @@ void tr_excerpt_add(tr_text *text, const char *margin, const char *source, size_
 /* The ASCII character that a full-width one at `bytes` stands for, as Chinese input methods type them, or 0.
  */
 char tr_excerpt_ascii_twin(const char *bytes);
-
-static inline bool tr_utf8_continues(char byte) {
-    return ((uint8_t)byte & 0xc0) == 0x80;
-}

@@ -54,7 +54,8 @@ char *tr_quantity_circumstances(const tr_quantity *quantity, const tr_bindings *
     for (size_t i = 0; i < quantity->formula.names.count; i++) {
         const tr_binding *bound = tr_bindings_find(bindings, quantity->formula.names.items[i]);
         if (bound)
-            tr_text_add(&text, " %s %s = %.15g", text.length ? "and" : "where", bound->name, bound->value);
+            tr_text_add(&text, text.length ? " and %s = %.15g" : " where %s = %.15g", bound->name,
+                        bound->value);
     }
     return tr_text_take(&text);
 }

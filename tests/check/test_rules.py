@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from check.listings import read_listings
 from check.rules import PAGE, RULES, make_page
+from language.chinese import english_in, translate
 
 HERE = Path(__file__).parent
 MANUAL = list(read_listings(PAGE, make_page()))
@@ -65,6 +66,9 @@ def test_kernel_gives_the_findings_in_its_comments(toprope, projects, listing):
     fails = needs_exact_numerics or any(severity == "error" for _, severity, _ in listing.promised)
     assert result.status == int(fails), result.output
     assert not needs_exact_numerics or "exact" in result.output
+    texts = [each["message"] for found in findings for each in (found, *found["related"])]
+    texts += [found["hint"] for found in findings if found["hint"]]
+    assert not english_in("\n".join(translate(texts)))
 
 
 @pytest.mark.parametrize("listing", OVERRUNS, ids=lambda listing: listing.name)

@@ -28,5 +28,5 @@ foreach(source IN LISTS tests)
     set_target_properties(${folder}_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/unit")
     add_test(NAME ${folder}_${name} COMMAND ${folder}_${name})
     set_tests_properties(${folder}_${name} PROPERTIES
-        TIMEOUT 300 ENVIRONMENT "TOPROPE_CACHE=${PROJECT_BINARY_DIR}/unit/cache")
+        TIMEOUT 300 ENVIRONMENT "TOPROPE_CACHE=${PROJECT_BINARY_DIR}/unit/cache;TOPROPE_LANGUAGE=en")
 endforeach()

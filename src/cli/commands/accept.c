@@ -1,5 +1,6 @@
 #include "tools/accept/accept.h"
 #include "base/file.h"
+#include "base/translate.h"
 #include "cli/project_options.h"
 #include "render/dossier_folder.h"
 #include "report/json.h"
@@ -8,7 +9,7 @@ static tr_status publish(const tr_acceptance *evidence, const char *folder, tr_r
     json_auto_t *dossier = tr_dossier_compose(evidence);
     TR_TRY(tr_dossier_write(dossier, folder));
     tr_dossier_print(dossier, stdout);
-    printf("wrote dossier.html, dossier.md and dossier.json in %s\n", folder);
+    tr_say(stdout, "wrote dossier.html, dossier.md and dossier.json in %s\n", folder);
     tr_report_detail(&report->details, "dossier", tr_json_text(folder));
     return tr_outline_passes(dossier) ? TR_OK : tr_fail(TR_FAILED, "%s is not accepted", evidence->folder);
 }

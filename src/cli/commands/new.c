@@ -1,4 +1,5 @@
 #include "tools/new/new.h"
+#include "base/catalogue.h"
 #include "base/file.h"
 #include "cli/project_options.h"
 #include "tools/notes/similar.h"
@@ -32,9 +33,9 @@ static tr_status create(tr_invocation *invocation, const tr_spec *spec, const ch
     tr_text_add_shell_word(&word, folder);
     TR_AUTO_FREE char *quoted = tr_text_take(&word);
     const json_t *project = json_object_get(invocation->report.details, "project");
-    printf("wrote %s into %s; next: ", json_string_value(json_object_get(project, "op")), folder);
+    printf(_("wrote %s into %s; next: "), json_string_value(json_object_get(project, "op")), folder);
     if (script)
-        printf("write the computation in op_kernel/%s.cpp, then ",
+        printf(_("write the computation in op_kernel/%s.cpp, then "),
                json_string_value(json_object_get(project, "entry")));
     printf("toprope test %s\n", quoted);
     /* The project is written, so a broken store of notes is no reason to fail. */

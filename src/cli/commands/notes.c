@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/translate.h"
 #include "cli/project_options.h"
 #include "project/project.h"
 #include "tools/notes/actions.h"
@@ -75,7 +76,7 @@ static tr_status search_like(tr_invocation *invocation, const char *folder, size
     if (status == TR_OK)
         status = tr_notes_print_similar(&spec, invocation->settings.soc, limit, &invocation->report);
     if (status == TR_OK && !json_array_size(json_object_get(invocation->report.details, "similar")))
-        printf("no note is about a similar operator\n");
+        tr_say(stdout, "no note is about a similar operator\n");
     tr_spec_free(&spec);
     return status;
 }

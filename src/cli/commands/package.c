@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "spec/build_flags.h"
 
+#include "base/translate.h"
 #include "project/package.h"
 
 #include <stdio.h>
@@ -16,7 +17,7 @@ static tr_status run(tr_invocation *invocation) {
                                   .soc = invocation->settings.soc,
                                   .keep = tr_option_value(invocation, "keep")};
     TR_TRY(tr_package_project(invocation->operands.items[0], &options, installer));
-    printf("wrote %s\n", installer);
+    tr_say(stdout, "wrote %s\n", installer);
     return TR_OK;
 }
 

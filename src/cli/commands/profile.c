@@ -1,3 +1,4 @@
+#include "base/translate.h"
 #include "cli/project_options.h"
 #include "render/profile_page.h"
 #include "report/json.h"
@@ -57,8 +58,8 @@ static tr_status profile_project(tr_invocation *invocation, const char *folder, 
     bool is_doubtful = status == TR_OK && has_failed_sample(report);
     bool repeats = is_doubtful && !tr_is_one_of(sample, "always") && is_worth_repeating(report);
     if (is_doubtful)
-        fprintf(stderr, "That may come from what the sample left out. %s\n",
-                repeats ? "The launches are now run whole." : "--sample never runs all of it.");
+        tr_say(stderr, "That may come from what the sample left out. %s\n",
+               repeats ? "The launches are now run whole." : "--sample never runs all of it.");
     if (repeats) {
         tr_report_free(report);
         *report = (tr_report){0};

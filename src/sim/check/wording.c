@@ -70,8 +70,10 @@ const char *tr_check_verb(const tr_touch *touch) {
 char *tr_check_name_core(const tr_checker *checker, uint32_t core) {
     const tr_core_entry *entry = &checker->cores[core];
     bool is_mixed = checker->plan.core_count > checker->plan.launch->block_dim;
-    const char *kind = !is_mixed ? "" : entry->kind == TR_CORE_CUBE ? "cube " : "vector ";
-    return tr_format("%score %d", kind, entry->number);
+    return tr_format(!is_mixed                     ? "core %d"
+                     : entry->kind == TR_CORE_CUBE ? "cube core %d"
+                                                   : "vector core %d",
+                     entry->number);
 }
 
 char *tr_check_name_area(const tr_area *area) {
@@ -82,10 +84,10 @@ char *tr_check_name_area(const tr_area *area) {
         return tr_strdup("the tiling data");
     if (!region->name)
         return tr_format("a %" PRIu64 "-byte allocation in GM", region->bytes);
-    const char *role = region->role == TR_REGION_INPUT    ? "input"
-                       : region->role == TR_REGION_OUTPUT ? "output"
-                                                          : "tensor";
-    return tr_format("%s %s", role, region->name);
+    return tr_format(region->role == TR_REGION_INPUT    ? "input %s"
+                     : region->role == TR_REGION_OUTPUT ? "output %s"
+                                                        : "tensor %s",
+                     region->name);
 }
 
 char *tr_check_name_memory(const tr_checker *checker, const tr_touch *touch) {
@@ -97,25 +99,19 @@ char *tr_check_name_memory(const tr_checker *checker, const tr_touch *touch) {
                  : tr_strdup(memory);
 }
 
-static void add_range(tr_text *text, const char *unit, int64_t first, int64_t last) {
-    if (first == last)
-        tr_text_add(text, "%s %" PRId64, unit, first);
-    else
-        tr_text_add(text, "%ss %" PRId64 " to %" PRId64, unit, first, last);
-}
-
 /* Takes over `memory`. */
 static char *name_bytes(char *memory, tr_dtype dtype, int64_t first, int64_t end) {
-    tr_text text = {0};
-    add_range(&text, "byte", first, end - 1);
-    tr_text_add(&text, " of %s", memory);
+    int64_t last = end - 1, size = tr_dtype_bits(dtype) / 8;
+    char *bytes = first == last ? tr_format("byte %" PRId64 " of %s", first, memory)
+                                : tr_format("bytes %" PRId64 " to %" PRId64 " of %s", first, last, memory);
     free(memory);
-    int64_t element_bytes = tr_dtype_bits(dtype) / 8;
-    if (element_bytes > 1 && first >= 0) {
-        add_range(&text, " (element", first / element_bytes, (end - 1) / element_bytes);
-        tr_text_add(&text, ")");
-    }
-    return tr_text_take(&text);
+    if (size <= 1 || first < 0)
+        return bytes;
+    char *both = first / size == last / size ? tr_format("%s (element %" PRId64 ")", bytes, first / size)
+                                             : tr_format("%s (elements %" PRId64 " to %" PRId64 ")", bytes,
+                                                         first / size, last / size);
+    free(bytes);
+    return both;
 }
 
 char *tr_check_name_area_bytes(const tr_area *area, uint64_t first, uint64_t end) {

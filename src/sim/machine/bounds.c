@@ -70,10 +70,10 @@ static bool nearest_region(const tr_core *core, const uint8_t *address, tr_regio
 static char *describe_global(const tr_instruction_row *row, const tr_access *access, tr_span hull,
                              const tr_region *region) {
     TR_AUTO_FREE char *what =
-        region->name ? tr_format("'%s', which has", region->name) : tr_strdup("an allocation of");
-    return tr_format("%s %s bytes %" PRId64 " to %" PRId64 " of %s %" PRIu64 " bytes", row->name,
-                     verb(access), offset_in(region, hull.first), offset_in(region, hull.end) - 1, what,
-                     region->bytes);
+        region->name ? tr_format("'%s', which has %" PRIu64 " bytes", region->name, region->bytes)
+                     : tr_format("an allocation of %" PRIu64 " bytes", region->bytes);
+    return tr_format("%s %s bytes %" PRId64 " to %" PRId64 " of %s", row->name, verb(access),
+                     offset_in(region, hull.first), offset_in(region, hull.end) - 1, what);
 }
 
 static _Noreturn void fault_outside_allocation(tr_core *core, const tr_instruction_row *row,

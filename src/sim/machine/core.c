@@ -242,7 +242,9 @@ const tr_unit *tr_core_unit(const tr_core *core) {
 }
 
 char *tr_core_name(const tr_core *core) {
-    static const char *const kinds[] = {
-        [TR_CORE_VECTOR] = "vector ", [TR_CORE_CUBE] = "cube ", [TR_CORE_COUPLED] = ""};
-    return tr_format("%score %u", kinds[core->identity.kind], tr_core_number(&core->identity));
+    tr_core_kind kind = core->identity.kind;
+    return tr_format(kind == TR_CORE_VECTOR ? "vector core %u"
+                     : kind == TR_CORE_CUBE ? "cube core %u"
+                                            : "core %u",
+                     tr_core_number(&core->identity));
 }

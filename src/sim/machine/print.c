@@ -2,6 +2,7 @@
  */
 #include "base/dtype.h"
 #include "base/file.h"
+#include "base/translate.h"
 #include "sim/machine/bounds.h"
 #include "sim/machine/run.h"
 
@@ -38,7 +39,8 @@ static bool take_room(tr_core *core, uint64_t bytes) {
         return true;
     core->printed_bytes = PRINT_BUFFER_BYTES + 1;
     if (!atomic_exchange(&run->has_cut_output, true)) {
-        printf(
+        tr_say(
+            stdout,
             "\n[toprope: the output of kernel %s is cut here: as on a card, a core prints at most 1 MiB in a "
             "launch]\n",
             run->plan.launch->kernel.name);

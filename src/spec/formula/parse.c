@@ -1,4 +1,5 @@
 /* Precedence climbing over a token of look-ahead. */
+#include "base/columns.h"
 #include "spec/excerpt.h"
 #include "spec/formula/formula.h"
 

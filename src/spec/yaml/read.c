@@ -1,6 +1,7 @@
 /* Reads values out of a YAML tree, and says where one is wrong. */
 #include "spec/yaml/yaml.h"
 
+#include "base/columns.h"
 #include "spec/excerpt.h"
 
 #include <errno.h>

@@ -1,6 +1,8 @@
 #include "tools/bench/bench.h"
 
+#include "base/catalogue.h"
 #include "base/clock.h"
+#include "base/columns.h"
 #include "operator/child.h"
 #include "operator/host_call.h"
 #include "report/json.h"
@@ -125,8 +127,21 @@ tr_status tr_bench_project(const char *folder, const tr_spec *spec, const tr_ben
     return tr_test_project(folder, spec, &test, report);
 }
 
+static void add_headings(tr_text *text, int name_width) {
+    const struct {
+        const char *words;
+        int width;
+    } headings[] = {
+        {_("median us"), 12}, {_("fastest us"), 12}, {_("G elements/s"), 13}, {"GB/s", 8}, {_("calls"), 7}};
+
+    tr_text_add(text, "%-*s", tr_field_width(_("case"), name_width), _("case"));
+    for (size_t i = 0; i < TR_LENGTH(headings); i++)
+        tr_text_add(text, " %*s", tr_field_width(headings[i].words, headings[i].width), headings[i].words);
+    tr_text_add(text, "\n");
+}
+
 void tr_bench_render(tr_text *text, const tr_report *report) {
-    int width = (int)strlen("case");
+    int width = tr_columns(_("case"), strlen(_("case")));
     for (size_t i = 0; i < report->cases.count; i++)
         width = TR_MAX(width, (int)strlen(report->cases.items[i].name));
     const char *simd = NULL;
@@ -135,15 +150,16 @@ void tr_bench_render(tr_text *text, const tr_report *report) {
         if (!bench)
             continue;
         if (!simd)
-            tr_text_add(text, "%-*s %12s %12s %13s %8s %7s\n", width, "case", "median us", "fastest us",
-                        "G elements/s", "GB/s", "calls");
+            add_headings(text, width);
         simd = json_string_value(json_object_get(bench, "simd"));
         double nanoseconds = tr_field_number(bench, "median_us") * 1e3;
-        tr_text_add(text, "%-*s %12.1f %12.1f %13.3f %8.2f %7.0f\n", width, report->cases.items[i].name,
+        tr_text_add(text, "%-*s %12.1f %12.1f %13.3f %8.2f %7.0f\n",
+                    tr_field_width(report->cases.items[i].name, width), report->cases.items[i].name,
                     tr_field_number(bench, "median_us"), tr_field_number(bench, "fastest_us"),
                     tr_field_number(bench, "elements") / nanoseconds,
                     tr_field_number(bench, "bytes") / nanoseconds, tr_field_number(bench, "calls"));
     }
     if (simd)
-        tr_text_add(text, "Times are this machine's (%s). `toprope profile` estimates the chip's.\n", simd);
+        tr_text_add(text, _("Times are this machine's (%s). `toprope profile` estimates the chip's.\n"),
+                    simd);
 }

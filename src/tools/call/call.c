@@ -1,6 +1,7 @@
 #include "tools/call/call.h"
 
 #include "base/dtype.h"
+#include "base/translate.h"
 #include "report/json.h"
 #include "spec/cases/files.h"
 #include "spec/subject.h"
@@ -172,8 +173,8 @@ static tr_status prepare(file_call *call, const tr_run_options *run) {
 
 static void announce(const binding *b, const tr_tensor *tensor, json_t *outputs) {
     TR_AUTO_FREE char *shape = tr_shape_text(&tensor->shape);
-    fprintf(stderr, "%s: wrote %s of shape %s to %s\n", b->name, tr_dtype_name(tensor->dtype), shape,
-            b->file.path);
+    tr_say(stderr, "%s: wrote %s of shape %s to %s\n", b->name, tr_dtype_name(tensor->dtype), shape,
+           b->file.path);
     json_array_append_new(
         outputs, json_pack("{so so ss so}", "name", tr_json_text(b->name), "file", tr_json_text(b->file.path),
                            "dtype", tr_dtype_name(tensor->dtype), "shape", tr_shape_to_json(&tensor->shape)));

@@ -1,8 +1,10 @@
 #include "tools/doctor/doctor.h"
 
+#include "base/columns.h"
 #include "base/file.h"
 #include "base/install.h"
 #include "base/process.h"
+#include "base/translate.h"
 #include "compile/cache.h"
 #include "compile/compiler.h"
 #include "compile/target.h"
@@ -229,9 +231,11 @@ tr_status tr_doctor_examine(tr_report *report) {
     unsigned problems = 0;
     for (size_t i = 0; i < TR_LENGTH(checks); i++) {
         diagnosis found = checks[i].examine();
-        printf("%-8s %-9s %s\n", states[found.state], checks[i].name, found.detail);
+        const char *state = _(states[found.state]);
+        printf("%-*s %-9s ", tr_field_width(state, 8), state, checks[i].name);
+        tr_say(stdout, "%s\n", found.detail);
         if (found.fix)
-            printf("%-18s fix: %s\n", "", found.fix);
+            tr_say(stdout, "%19s%s%s\n", "", _("fix: "), found.fix);
         fflush(stdout);
         json_array_append_new(list, json_pack("{ss ss so so}", "name", checks[i].name, "state",
                                               states[found.state], "detail", tr_json_text(found.detail),

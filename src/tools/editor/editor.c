@@ -1,6 +1,7 @@
 #include "tools/editor/editor.h"
 
 #include "base/file.h"
+#include "base/translate.h"
 #include "compile/compiler.h"
 #include "compile/host_build.h"
 #include "compile/sources.h"
@@ -81,7 +82,7 @@ static tr_status write_in_child(void *path, tr_subject *subject, tr_report *repo
     database self = {path, tr_project_parts_of(subject->project), .entries = json_array()};
     tr_status status = add_all(&self, subject);
     if (status == TR_OK) {
-        printf("wrote %s, for %zu files\n", self.path, self.listed.count);
+        tr_say(stdout, "wrote %s, for %zu files\n", self.path, self.listed.count);
         tr_report_detail(&report->details, "compile_commands", tr_json_text(self.path));
     }
     tr_strings_free(&self.listed);

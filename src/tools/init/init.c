@@ -1,5 +1,6 @@
 #include "tools/init/init.h"
 
+#include "base/translate.h"
 #include "operator/attribute.h"
 #include "report/json.h"
 #include "spec/cases/build.h"
@@ -233,7 +234,8 @@ static tr_status draft_in_child(void *context, tr_subject *subject, tr_report *r
     draft *d = context;
     tr_status status = compose(d, subject);
     if (status == TR_OK) {
-        printf("%s\nwrote %s\n", d->text.data, d->path);
+        printf("%s\n", d->text.data);
+        tr_say(stdout, "wrote %s\n", d->path);
         tr_report_detail(&report->details, "spec", tr_json_text(d->path));
     }
     tr_case_plan_free(&d->plan);

@@ -1,6 +1,7 @@
 #include "tools/notes/actions.h"
 
 #include "base/receipts.h"
+#include "base/translate.h"
 #include "tools/notes/search.h"
 #include "tools/notes/store.h"
 
@@ -23,7 +24,7 @@ static void add_to_list(json_t *list, const tr_note *note, bool with_body) {
 static void print_heading(const tr_note *note, bool chinese_first) {
     const char *english = tr_note_get(note, TR_NOTE_TITLE), *chinese = tr_note_get(note, TR_NOTE_TITLE_ZH);
     printf("%-24s %-13s %s\n", tr_note_get(note, TR_NOTE_ID), tr_note_get(note, TR_NOTE_KIND),
-           chinese_first && *chinese ? chinese : english);
+           chinese_first && *chinese ? chinese : tr_note_title(note));
     if (*chinese && chinese_first)
         printf("%39s%s\n", "", english);
 }
@@ -54,7 +55,7 @@ tr_status tr_notes_print_matches(const char *query, const char *kind, size_t lim
         add_to_list(list, matches.items[i], false);
     }
     if (status == TR_OK && !json_array_size(list))
-        printf("no note matches\n");
+        tr_say(stdout, "no note matches\n");
     free(matches.items);
     tr_note_list_free(&notes);
     return status;
@@ -92,9 +93,9 @@ tr_status tr_notes_add(tr_note_list *notes, tr_report *report) {
     for (size_t i = 0; i < notes->count; i++)
         add_to_list(list, &notes->items[i], false);
     if (notes->count == 1)
-        printf("%s %s\n", added ? "added" : "already stored as", tr_note_get(notes->items, TR_NOTE_ID));
+        printf(added ? _("added %s\n") : _("already stored as %s\n"), tr_note_get(notes->items, TR_NOTE_ID));
     else
-        printf("added %zu notes; %zu were already stored\n", added, notes->count - added);
+        tr_say(stdout, "added %zu notes; %zu were already stored\n", added, notes->count - added);
     return TR_OK;
 }
 
@@ -111,7 +112,7 @@ tr_status tr_notes_export(const char *folder, tr_report *report) {
     }
     status = tr_delivery_finish(&delivery, status);
     if (status == TR_OK)
-        printf("wrote %zu notes in %s\n", notes.count, folder);
+        tr_say(stdout, "wrote %zu notes in %s\n", notes.count, folder);
     tr_note_list_free(&notes);
     return status;
 }

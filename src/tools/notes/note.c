@@ -1,5 +1,6 @@
 #include "tools/notes/note.h"
 
+#include "base/catalogue.h"
 #include "report/json.h"
 
 #include <ctype.h>
@@ -8,6 +9,12 @@
 
 const char *const tr_note_field_names[TR_NOTE_FIELD_COUNT] = {
     "id", "kind", "title", "title_zh", "tags", "formula", "shapes", "dtypes", "soc", "body"};
+
+const char *tr_note_title(const tr_note *note) {
+    bool is_chinese =
+        tr_starts_with(tr_user_catalogue()->language, "zh") && *tr_note_get(note, TR_NOTE_TITLE_ZH);
+    return tr_note_get(note, is_chinese ? TR_NOTE_TITLE_ZH : TR_NOTE_TITLE);
+}
 
 const char *tr_note_get(const tr_note *note, tr_note_field field) {
     return note->fields[field] ? note->fields[field] : "";

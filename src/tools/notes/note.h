@@ -36,6 +36,8 @@ typedef TR_LIST(tr_note) tr_note_list;
 
 /* Never NULL. */
 const char *tr_note_get(const tr_note *note, tr_note_field field);
+/* In the user's language, if the note has one in that. */
+const char *tr_note_title(const tr_note *note);
 /* Copies `text`, without the blank lines and spaces around it, mending what is not UTF-8. NULL clears it. */
 void tr_note_set(tr_note *note, tr_note_field field, const char *text);
 /* Checks the kind and the title, and turns the id, or else the title, into a valid id. */

@@ -1,6 +1,8 @@
 #include "tools/notes/similar.h"
 
+#include "base/columns.h"
 #include "base/dtype.h"
+#include "base/translate.h"
 #include "report/json.h"
 #include "tools/notes/store.h"
 
@@ -118,15 +120,17 @@ static json_t *print_one(const tr_note *wanted, const tr_note *note) {
                                          [TR_NOTE_SHAPES] = "shapes",
                                          [TR_NOTE_DTYPES] = "types",
                                          [TR_NOTE_SOC] = "chip"};
-    printf("  %s: %s\n", tr_note_get(note, TR_NOTE_ID), tr_note_get(note, TR_NOTE_TITLE));
+    printf("  %s: %s\n", tr_note_get(note, TR_NOTE_ID), tr_note_title(note));
     json_t *differences = json_object();
     for (tr_note_field field = TR_NOTE_FORMULA; field <= TR_NOTE_SOC; field++) {
         const char *theirs = or_unstated(note, field), *ours = or_unstated(wanted, field);
+        const char *label = _(labels[field]);
+        printf("    %-*s ", tr_field_width(label, 8), label);
         if (*tr_note_get(note, field) && says_the_same(theirs, ours)) {
-            printf("    %-8s the same\n", labels[field]);
+            fputs(_("the same\n"), stdout);
             continue;
         }
-        printf("    %-8s there: %s\n    %-8s here:  %s\n", labels[field], theirs, "", ours);
+        printf(_("there: %s\n             here:  %s\n"), _(theirs), _(ours));
         json_object_set_new(differences, tr_note_field_names[field],
                             json_pack("{ss ss}", "there", theirs, "here", ours));
     }
@@ -148,7 +152,8 @@ tr_status tr_notes_print_similar(const tr_spec *spec, const tr_soc *soc, size_t 
     json_t *similar = json_array();
     for (size_t i = 0; status == TR_OK && i < limit && ranked[i].score > 0; i++) {
         if (!i)
-            printf("Similar operators, for `toprope notes show`. Check what differs again before you reuse "
+            tr_say(stdout,
+                   "Similar operators, for `toprope notes show`. Check what differs again before you reuse "
                    "one.\n");
         json_array_append_new(similar, print_one(&wanted, ranked[i].note));
     }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text_files.h"
+#include "base/translate.h"
 #include "device/backend.h"
 #include "report/json.h"
 #include "report/render.h"
@@ -101,11 +102,12 @@ static void show_output(const runner *run) {
         return;
     size_t first = output->line_count > TR_SHOWN_LINES ? output->line_count - TR_SHOWN_LINES : 0;
     if (first > 0)
-        printf("  | (%zu earlier lines; --verbose shows them)\n", first);
+        tr_say(stdout, "  | (%zu earlier lines; --verbose shows them)\n", first);
     for (size_t i = first; i < output->line_count; i++) {
         TR_AUTO_FREE char *line =
             tr_scratch_restore_paths(&run->scratch, output->last_lines[i % TR_SHOWN_LINES]);
-        printf("  | %s\n", line);
+        TR_AUTO_FREE char *shown = tr_starts_with(line, "toprope: ") ? tr_translate(line) : tr_strdup(line);
+        printf("  | %s\n", shown);
     }
 }
 
@@ -142,9 +144,10 @@ static void record(runner *run, const tr_pairing *pairing, const char *name, tr_
     free(judgement.evidence);
     const char *word = outcomes[judgement.outcome].word;
     tr_status status = outcomes[judgement.outcome].status;
-    printf("  %s: %s\n", word, reason);
+    printf(_("  %s: "), _(word));
+    tr_say(stdout, "%s\n", reason);
     if (evidence)
-        printf("  evidence: %s\n", evidence);
+        tr_say(stdout, "  evidence: %s\n", evidence);
     run->tally[judgement.outcome]++;
     if (!outcomes[judgement.outcome].counts) {
         list_in_details(run->report, word, name, reason);
@@ -201,7 +204,7 @@ static tr_status run_test(runner *run, const tr_found_test *test, tr_judgement *
         return TR_OK;
     }
     TR_AUTO_FREE char *shown = tr_scratch_restore_paths(&run->scratch, obstacle);
-    printf("  in npu mode: %s\n", shown);
+    tr_say(stdout, "  in npu mode: %s\n", shown);
     TR_TRY(judge_in_mode(run, test, "cpu", judgement));
     if (judgement->evidence) {
         TR_AUTO_FREE char *evidence = judgement->evidence;
@@ -300,9 +303,9 @@ static tr_status run_pairing(runner *run, const tr_pairing *pairing) {
         pairing->op ? tr_format("%s with %s", test, short_name(run, pairing->op->folder)) : tr_strdup(test);
     printf("%s\n", name);
     if (!tr_path_is_within(pairing->test->folder, run->folder))
-        printf("  test: %s\n", pairing->test->folder);
+        tr_say(stdout, "  test: %s\n", pairing->test->folder);
     if (pairing->op && !tr_path_is_within(pairing->op->folder, run->folder))
-        printf("  operator: %s\n", pairing->op->folder);
+        tr_say(stdout, "  operator: %s\n", pairing->op->folder);
     double start = tr_clock_seconds();
     tr_attempt_clear(&run->attempt);
     run->steps.soc = NULL;
@@ -321,8 +324,8 @@ static tr_status sum_up(const runner *run) {
     const char *separator = "";
     for (size_t i = 0; i < TR_OUTCOME_COUNT; i++) {
         if (run->tally[i] > 0) {
-            printf("%s%zu %s", separator, run->tally[i], outcomes[i].word);
-            separator = ", ";
+            printf("%s%zu %s", separator, run->tally[i], _(outcomes[i].word));
+            separator = _(", ");
         }
     }
     printf("\n");

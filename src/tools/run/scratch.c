@@ -1,5 +1,6 @@
 #include "tools/run/scratch.h"
 
+#include "base/catalogue.h"
 #include "base/file.h"
 #include "base/install.h"
 #include "base/process.h"
@@ -19,6 +20,7 @@ static tr_status enter_environment(const tr_scratch *scratch) {
     TR_AUTO_FREE char *cache = NULL;
     TR_TRY(tr_cache_folder(&cache));
     setenv("TOPROPE_CACHE", cache, 1);
+    tr_keep_children_in_english();
     setenv("HOME", scratch->home, 1);
     setenv(TR_TOOLKIT_VARIABLE, scratch->toolkit, 1);
     setenv("PIP_NO_INDEX", "1", 1);

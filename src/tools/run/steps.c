@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/pattern.h"
 #include "base/text_files.h"
+#include "base/translate.h"
 #include "device/backend.h"
 #include "device/spoil.h"
 #include "tools/run/python_tests.h"
@@ -48,7 +49,7 @@ static void announce(const shell *self, const tr_strings *command) {
                                                                 : command->items[i]);
     }
     printf("  %s$%s%s\n", tr_path_name(self->folder), line.data,
-           self->steps->settings.spoil ? "    # again, to see whether it notices wrong results" : "");
+           self->steps->settings.spoil ? _("    # again, to see whether it notices wrong results") : "");
     fflush(stdout);
 }
 
@@ -166,7 +167,7 @@ tr_status tr_steps_install(const tr_steps *steps, const tr_found_operator *op, t
     TR_TRY(build_and_install(self, op));
     if (worth_packaging_instead(self, op->style)) {
         const char *cause = build->transcript.complaint;
-        printf("  build.sh failed (%s); building from op_host and op_kernel instead\n",
+        tr_say(stdout, "  build.sh failed (%s); building from op_host and op_kernel instead\n",
                cause ? cause : "see --verbose");
         tr_attempt_clear(build);
         TR_TRY(build_and_install(self, &(tr_found_operator){.style = TR_BUILD_SOURCES}));

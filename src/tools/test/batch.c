@@ -1,5 +1,6 @@
 #include "tools/test/batch.h"
 
+#include "base/translate.h"
 #include "operator/child.h"
 #include "tools/test/test_print.h"
 
@@ -46,7 +47,7 @@ static tr_status test_one_of_many(void *context, tr_report *report) {
     options.verbosity = TR_MIN(options.verbosity, TR_SAY_FAILURES);
     tr_status status = test_folder(j->batch, j->folder, &options, report);
     if (status != TR_OK)
-        printf("%s %s: %s\n", tr_test_verdict_word(tr_verdict_of(status)), j->folder, tr_error_message());
+        tr_test_print_refusal(j->folder, status);
     for (size_t i = 0; i < report->findings.count; i++) {
         tr_finding *finding = &report->findings.items[i];
         qualify(&finding->file, j->folder);
@@ -58,7 +59,7 @@ static tr_status test_one_of_many(void *context, tr_report *report) {
 }
 
 static void abandon(job *j, tr_status status) {
-    printf("%s %s: %s\n", tr_test_verdict_word(tr_verdict_of(status)), j->folder, tr_error_message());
+    tr_test_print_refusal(j->folder, status);
     tr_test_summarise(j->folder, j->batch->options->seed, 0, status, &j->report);
     tr_report_conclude(&j->report, status, NULL);
 }
@@ -91,7 +92,7 @@ static tr_status conclude(job *jobs, size_t count, tr_report *report) {
     }
     TR_AUTO_FREE char *names = tr_text_take(&failed);
     TR_AUTO_FREE char *summary = tr_format("%zu of %zu operators passed%s", passed, count, names);
-    printf("%s\n", summary);
+    tr_say(stdout, "%s\n", summary);
     tr_report_conclude(report, tr_report_status(report), summary);
     return TR_OK;
 }

@@ -1,5 +1,7 @@
 #include "tools/test/test_print.h"
 
+#include "base/columns.h"
+#include "base/translate.h"
 #include "report/json.h"
 #include "report/render.h"
 
@@ -7,24 +9,36 @@
 
 enum {
     FULL_ACCOUNTS = 3,
+    VERDICT_WIDTH = 5,
     NAME_WIDTH = 32
 };
 
-const char *tr_test_verdict_word(tr_verdict verdict) {
-    static const char *const plain[] = {"pass ", "FAIL ", "ERROR"};
-    static const char *const coloured[] = {"\033[32mpass\033[0m ", "\033[1;31mFAIL\033[0m ",
-                                           "\033[1;31mERROR\033[0m"};
-    return (tr_render_wants_colour(stdout) ? coloured : plain)[verdict];
+static void print_word(const char *word, const char *colour) {
+    bool is_painted = colour && tr_render_wants_colour(stdout);
+    printf("%s%s%s%*s ", is_painted ? colour : "", word, is_painted ? "\033[0m" : "",
+           tr_field_width(word, VERDICT_WIDTH) - (int)strlen(word), "");
+}
+
+static void print_verdict(tr_verdict verdict) {
+    if (verdict == TR_VERDICT_PASS)
+        print_word(_("pass"), "\033[32m");
+    else
+        print_word(verdict == TR_VERDICT_FAIL ? _("FAIL") : _("ERROR"), "\033[1;31m");
+}
+
+void tr_test_print_refusal(const char *folder, tr_status status) {
+    print_verdict(tr_verdict_of(status));
+    tr_say(stdout, "%s: %s\n", folder, tr_error_message());
 }
 
 void tr_test_print_plan(tr_verbosity verbosity, const tr_case_plan *plan, const char *reference) {
     if (verbosity < TR_SAY_ALL)
         return;
-    printf("%s on ", plan->op->def.type);
+    printf(_("%s on "), plan->op->def.type);
     for (size_t i = 0; i < plan->socs.count; i++)
         printf("%s%s", i ? ", " : "", plan->socs.items[i]->name);
     if (reference)
-        printf(", against %s", strchr(reference, '\n') ? "its formula" : reference);
+        printf(_(", against %s"), strchr(reference, '\n') ? _("its formula") : reference);
     printf("\n");
     fflush(stdout);
 }
@@ -32,7 +46,7 @@ void tr_test_print_plan(tr_verbosity verbosity, const tr_case_plan *plan, const 
 static void print_indented(const char *text) {
     while (*text) {
         int length = (int)strcspn(text, "\n");
-        printf("        %.*s\n", length, text);
+        tr_say(stdout, "        %.*s\n", length, text);
         text += length + (text[length] != '\0');
     }
 }
@@ -42,30 +56,30 @@ void tr_test_print_case(tr_verbosity verbosity, const tr_case_record *record, si
     if (verbosity < (passed ? TR_SAY_ALL : TR_SAY_FAILURES) || (passed && !record->compared))
         return;
     const char *weakness = json_string_value(json_object_get(record->details, "weak"));
-    printf("  %s ", weakness ? "weak " : tr_test_verdict_word(record->verdict));
+    printf("  ");
+    if (weakness)
+        print_word(_("weak"), NULL);
+    else
+        print_verdict(record->verdict);
+    if (passed || failures > FULL_ACCOUNTS)
+        printf("%-*s ", tr_field_width(record->name, NAME_WIDTH), record->name);
     if (passed &&
         tr_field_is_true(json_array_get(json_object_get(record->details, "outputs"), 0), "passes_compare")) {
-        printf("%-*s compare() accepts it%s%s\n", NAME_WIDTH, record->name, weakness ? "; " : "",
-               weakness ? weakness : "");
+        tr_say(stdout, "compare() accepts it%s%s\n", weakness ? "; " : "", weakness ? weakness : "");
     } else if (passed) {
-        printf("%-*s max error %.3g%s%s%s\n", NAME_WIDTH, record->name, record->max_abs_error,
-               weakness ? "; " : "", weakness ? weakness : "",
+        tr_say(stdout, "max error %.3g%s%s%s\n", record->max_abs_error, weakness ? "; " : "",
+               weakness ? weakness : "",
                json_object_get(record->details, "overrules_infer_shape")
                    ? "; InferShape disagrees, and the reference's shape was used"
                    : "");
     } else if (failures > FULL_ACCOUNTS) {
-        printf("%-*s %.*s\n", NAME_WIDTH, record->name, (int)strcspn(record->message, "\n"), record->message);
+        tr_say(stdout, "%.*s\n", (int)strcspn(record->message, "\n"), record->message);
     } else {
         printf("%s\n", record->name);
         print_indented(record->message);
-        printf("        replay: %s\n", json_string_value(json_object_get(record->details, "replay")));
+        printf(_("        replay: %s\n"), json_string_value(json_object_get(record->details, "replay")));
     }
     fflush(stdout);
-}
-
-static void print_count(const char *before, size_t count, const char *noun) {
-    if (count)
-        printf("%s%zu %s%s", before, count, noun, count > 1 ? "s" : "");
 }
 
 void tr_test_print_end(tr_verbosity verbosity, const char *folder, const tr_report *report) {
@@ -80,14 +94,18 @@ void tr_test_print_end(tr_verbosity verbosity, const char *folder, const tr_repo
     size_t errors = 0, cases = report->cases.count;
     for (size_t i = 0; i < report->findings.count; i++)
         errors += report->findings.items[i].severity == TR_ERROR;
-    printf("%s %s: %zu of %zu case%s passed", tr_test_verdict_word(tr_verdict_of(tr_report_status(report))),
-           folder, cases - (size_t)tr_field_integer(project, "failed_cases"), cases, cases == 1 ? "" : "s");
+    print_verdict(tr_verdict_of(tr_report_status(report)));
+    printf(_("%s: %zu of %zu case%s passed"), folder,
+           cases - (size_t)tr_field_integer(project, "failed_cases"), cases, cases == 1 ? "" : "s");
     if (tr_field_integer(project, "weak_cases"))
-        printf(", %zu of them weak", (size_t)tr_field_integer(project, "weak_cases"));
+        printf(_(", %zu of them weak"), (size_t)tr_field_integer(project, "weak_cases"));
     if ((size_t)tr_field_integer(project, "planned_cases") > cases)
-        printf(", %zu not run", (size_t)tr_field_integer(project, "planned_cases") - cases);
-    print_count(", ", errors, "error");
-    print_count(", ", report->findings.count - errors, "warning");
-    printf(" (%.1f s)\n", tr_field_number(project, "seconds"));
+        printf(_(", %zu not run"), (size_t)tr_field_integer(project, "planned_cases") - cases);
+    size_t warnings = report->findings.count - errors;
+    if (errors)
+        printf(_(", %zu error%s"), errors, errors > 1 ? "s" : "");
+    if (warnings)
+        printf(_(", %zu warning%s"), warnings, warnings > 1 ? "s" : "");
+    printf(_(" (%.1f s)\n"), tr_field_number(project, "seconds"));
     fflush(stdout);
 }

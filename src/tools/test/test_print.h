@@ -10,5 +10,5 @@ void tr_test_print_plan(tr_verbosity verbosity, const tr_case_plan *plan, const 
 void tr_test_print_case(tr_verbosity verbosity, const tr_case_record *record, size_t failures);
 /* The findings and the summary of one project's report. */
 void tr_test_print_end(tr_verbosity verbosity, const char *folder, const tr_report *report);
-/* "pass", "FAIL" or "ERROR", padded to one width, and coloured on a terminal. */
-const char *tr_test_verdict_word(tr_verdict verdict);
+/* For a folder that could not be tested, with the reason of tr_error_message(). */
+void tr_test_print_refusal(const char *folder, tr_status status);

@@ -38,11 +38,12 @@ static void add_first_element(tr_trial *trial, const tr_trial_output *output,
         tr_text_add(text, " = ");
         tr_shape_describe(&coordinates, text);
     }
-    tr_text_add(text, ": got ");
-    if (tr_element_is_poison(tensor->dtype, tensor->data, comparison->first_bad))
-        tr_text_add(text, "nothing");
-    else
+    if (tr_element_is_poison(tensor->dtype, tensor->data, comparison->first_bad)) {
+        tr_text_add(text, ": got nothing");
+    } else {
+        tr_text_add(text, ": got ");
         add_element(text, tensor->dtype, tensor->data, comparison->first_bad, comparison->got);
+    }
     tr_text_add(text, ", expected ");
     add_element(text, tensor->dtype, &comparison->wide_want, 0, comparison->want);
     const tr_operator_def *def = &trial->workload.op->def;
@@ -50,7 +51,7 @@ static void add_first_element(tr_trial *trial, const tr_trial_output *output,
         const tr_tensor *input = trial->workload.inputs[i].tensors;
         if (trial->workload.inputs[i].count != 1 || !tr_shape_equal(&input->shape, &tensor->shape))
             continue;
-        tr_text_add(text, "%s %s = ", shown++ ? "," : ", for", def->inputs[i].name);
+        tr_text_add(text, shown++ ? ", %s = " : ", for %s = ", def->inputs[i].name);
         add_element(text, input->dtype, input->data, comparison->first_bad,
                     tr_dtype_load(input->dtype, input->data, comparison->first_bad));
     }

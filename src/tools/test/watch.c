@@ -1,6 +1,7 @@
 #include "tools/test/watch.h"
 
 #include "base/file.h"
+#include "base/translate.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -57,7 +58,7 @@ static bool find_failure(const tr_batch *batch, bool is_alone, char **failed) {
             first = report.cases.items[i].name;
     /* An edit may have taken the lone case away. The whole run then tells of any other trouble. */
     if (status != TR_OK && (first || !is_alone))
-        printf("%s\n", tr_error_message());
+        tr_say(stdout, "%s\n", tr_error_message());
     if (report.cases.count) {
         free(*failed);
         *failed = tr_strdup(first);
@@ -73,7 +74,7 @@ void tr_batch_watch(const tr_batch *batch) {
     for (;;) {
         if (!failed || !find_failure(batch, true, &failed))
             find_failure(batch, false, &failed);
-        printf("watching %s; Ctrl-C ends it\n", folder);
+        tr_say(stdout, "watching %s; Ctrl-C ends it\n", folder);
         fflush(stdout);
         await_edit(folder, &state);
         printf("\n");

@@ -1,5 +1,6 @@
 #include "tools/tune/results.h"
 
+#include "base/translate.h"
 #include "report/json.h"
 #include "sim/timing/accuracy.h"
 #include "sim/timing/units.h"
@@ -7,7 +8,7 @@
 static void print_case(FILE *stream, const tr_search *search, const tr_candidate *chosen, size_t case_index) {
     size_t count;
     TR_AUTO_FREE tr_candidate **ranked = tr_search_rank(search, case_index, TR_CANDIDATE_VERIFIED, &count);
-    fprintf(stream, "\n%s\n  rank   estimate  speed-up  blocks  tiling\n", search->cases.items[case_index]);
+    tr_say(stream, "\n%s\n  rank   estimate  speed-up  blocks  tiling\n", search->cases.items[case_index]);
     for (size_t i = 0, rank = 0; i < count; i++) {
         const tr_candidate *candidate = ranked[i];
         bool repeats = tr_search_repeats(ranked, i, case_index);
@@ -18,8 +19,8 @@ static void print_case(FILE *stream, const tr_search *search, const tr_candidate
         TR_AUTO_FREE char *name = tr_search_describe(search, candidate);
         fprintf(stream, "  %4zu %10s %8.2fx %7u  %s%s\n", rank,
                 tr_show_microseconds(candidate->microseconds[case_index]).text,
-                tr_search_speedup(search, candidate, case_index), candidate->blocks[case_index], name,
-                candidate == chosen ? "  <- the patch" : "");
+                tr_search_speedup(search, candidate, case_index), candidate->blocks[case_index], _(name),
+                candidate == chosen ? _("  <- the patch") : "");
     }
 }
 
@@ -29,10 +30,10 @@ void tr_results_print(FILE *stream, const tr_search *search, const tr_candidate 
         rejected += search->candidates.items[i]->state == TR_CANDIDATE_REJECTED;
     for (size_t i = 0; i < search->cases.count; i++)
         print_case(stream, search, chosen, i);
-    fprintf(stream, "\nTried %zu tilings and rejected %zu%s. Times are estimates for %s%s.\n",
-            search->candidates.count - 1, rejected, search->out_of_time ? ", until the budget ran out" : "",
-            search->soc->name,
-            tr_soc_timing_is_extrapolated(search->soc) ? ", extrapolated from the 910B" : "");
+    tr_say(stream, "\nTried %zu tilings and rejected %zu%s. Times are estimates for %s%s.\n",
+           search->candidates.count - 1, rejected, search->out_of_time ? ", until the budget ran out" : "",
+           search->soc->name,
+           tr_soc_timing_is_extrapolated(search->soc) ? ", extrapolated from the 910B" : "");
 }
 
 static json_t *describe_candidate(const tr_search *search, const tr_candidate *candidate) {

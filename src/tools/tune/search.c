@@ -1,6 +1,7 @@
 #include "tools/tune/search.h"
 
 #include "base/clock.h"
+#include "base/translate.h"
 #include "report/json.h"
 #include "report/report.h"
 #include "tools/tune/attempt.h"
@@ -123,12 +124,12 @@ char *tr_search_describe(const tr_search *search, const tr_candidate *candidate)
 
 static void show_progress(const tr_search *search, const tr_candidate *candidate, size_t number) {
     TR_AUTO_FREE char *name = tr_search_describe(search, candidate);
-    fprintf(stderr, "%5.1f s  #%-3zu %s: ", tr_clock_seconds() - search->started, number, name);
+    fprintf(stderr, "%5.1f s  #%-3zu %s: ", tr_clock_seconds() - search->started, number, _(name));
     if (candidate->state == TR_CANDIDATE_REJECTED)
-        fprintf(stderr, "rejected: %s\n", candidate->reason);
+        tr_say(stderr, "rejected: %s\n", candidate->reason);
     else
-        fprintf(stderr, "%.2fx%s\n", tr_search_speedup(search, candidate, TR_EVERY_CASE),
-                candidate->state == TR_CANDIDATE_VERIFIED ? ", verified" : "");
+        tr_say(stderr, "%.2fx%s\n", tr_search_speedup(search, candidate, TR_EVERY_CASE),
+               candidate->state == TR_CANDIDATE_VERIFIED ? ", verified" : "");
 }
 
 static bool has_time(tr_search *search) {
@@ -234,7 +235,7 @@ static void try_going_live(tr_search *search) {
     search->is_live = tr_attempt_estimate(search, same) && same->state == TR_CANDIDATE_ESTIMATED &&
                       fabs(tr_search_speedup(search, same, TR_EVERY_CASE) - 1) < RESOLUTION - 1;
     if (!search->is_live && !search->out_of_time)
-        fprintf(stderr, "op_host needs a tunable as a constant, so it is built again for each value\n");
+        tr_say(stderr, "op_host needs a tunable as a constant, so it is built again for each value\n");
     free_candidate(same);
 }
 

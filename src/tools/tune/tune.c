@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/translate.h"
 #include "report/json.h"
 #include "sim/timing/accuracy.h"
 #include "tools/tune/attempt.h"
@@ -65,11 +66,11 @@ static bool survives(tr_search *search, tr_candidate *candidate, const tr_spec *
     tr_attempt_outcome outcome = tr_attempt_whole_test(search, candidate, spec, &reason);
     if (outcome == TR_ATTEMPT_CLEAN || outcome == TR_ATTEMPT_OUT_OF_TIME)
         return outcome == TR_ATTEMPT_CLEAN;
-    fprintf(stderr, "         %s\n", reason);
+    tr_say(stderr, "         %s\n", reason);
     tr_attempt_outcome today =
         tr_attempt_whole_test(search, search->candidates.items[0], spec, &todays_reason);
     if (today == TR_ATTEMPT_FAILED)
-        fprintf(stderr, "         but today's sources fail there too: %s\n", todays_reason);
+        tr_say(stderr, "         but today's sources fail there too: %s\n", todays_reason);
     if (outcome > today) {
         candidate->state = TR_CANDIDATE_REJECTED;
         candidate->reason = tr_strdup(reason);
@@ -96,8 +97,8 @@ static tr_candidate *choose(tr_search *search, const tr_spec *whole_spec, const 
         if (!gains_beyond_error(search, ranked[i]))
             continue;
         TR_AUTO_FREE char *name = tr_search_describe(search, ranked[i]);
-        fprintf(stderr, "%5.1f s  testing the patch for %s on every case\n",
-                tr_clock_seconds() - search->started, name);
+        tr_say(stderr, "%5.1f s  testing the patch for %s on every case\n",
+               tr_clock_seconds() - search->started, name);
         if (survives(search, ranked[i], search->spec) &&
             (!whole_spec || survives(search, ranked[i], whole_spec)))
             return ranked[i];
@@ -139,11 +140,11 @@ static tr_status write_patch(const tr_search *search, const tr_edits *edits, con
 static tr_status deliver(const tr_search *search, const tr_candidate *chosen, const tr_tune_options *options,
                          json_t *results) {
     TR_AUTO_FREE char *path = NULL, *name = tr_search_describe(search, chosen);
-    printf("%s is estimated %.2f times as fast as today's tiling%s.\n", name,
+    tr_say(stdout, "%s is estimated %.2f times as fast as today's tiling%s.\n", name,
            tr_search_speedup(search, chosen, TR_EVERY_CASE),
            search->cases.count > 1 ? ", as a geometric mean" : "");
     if (!(options->whole_spec ? options->whole_spec : search->spec)->dynamic_shape.enabled)
-        printf("It is tested only on the shapes that are named, and may be wrong on others.\n");
+        tr_say(stdout, "It is tested only on the shapes that are named, and may be wrong on others.\n");
     tr_edits edits = tr_attempt_edits(search, chosen);
     tr_status status = write_patch(search, &edits, options->patch, &path);
     if (status == TR_OK) {
@@ -158,7 +159,8 @@ static tr_status deliver(const tr_search *search, const tr_candidate *chosen, co
     tr_text_add_shell_word(&command, search->folder);
     tr_text_add(&command, " < ");
     tr_text_add_shell_word(&command, path);
-    printf(options->applies ? "Applied it. To undo: patch -R --binary -p1 -d %s\n"
+    tr_say(stdout,
+           options->applies ? "Applied it. To undo: patch -R --binary -p1 -d %s\n"
                             : "To use it, run again with --apply, or: patch --binary -p1 -d %s\n",
            command.data);
     return TR_OK;
@@ -171,10 +173,12 @@ static void suggest_tunables(const tr_search *search) {
     TR_AUTO_STRINGS names = {0};
     tr_knobs_list_constants(&search->sources, &names);
     if (!search->knobs.count)
-        printf("The tiling function asks for neither the core count nor the size of the UB, so nothing was "
+        tr_say(stdout,
+               "The tiling function asks for neither the core count nor the size of the UB, so nothing was "
                "varied.\n");
     if (names.count)
-        printf("To vary constants, list them under `tunables` in spec.yaml or pass --tunable NAME=1,2,4. The "
+        tr_say(stdout,
+               "To vary constants, list them under `tunables` in spec.yaml or pass --tunable NAME=1,2,4. The "
                "sources define:");
     for (size_t i = 0; i < names.count; i++)
         printf(" %s%s", names.items[i], i + 1 < names.count ? "," : ".\n");
@@ -182,16 +186,20 @@ static void suggest_tunables(const tr_search *search) {
 
 static void explain_no_patch(const tr_search *search, const tr_report *report, bool found_faster) {
     if (!found_faster)
-        printf("No tiling that counts is faster than today's by more than %.0f%%, which is the model's error "
+        tr_say(stdout,
+               "No tiling that counts is faster than today's by more than %.0f%%, which is the model's error "
                "for such a pair, so there is no patch.\n",
                100 * tr_accuracy_pair_error);
     else if (tr_clock_seconds() >= search->deadline)
-        printf("There is no patch, because the budget ran out before one was tested on every case. Raise "
+        tr_say(stdout,
+               "There is no patch, because the budget ran out before one was tested on every case. Raise "
                "--budget.\n");
     else
-        printf("There is no patch, because today's sources fail `toprope test`, which a patch must pass.\n");
+        tr_say(stdout,
+               "There is no patch, because today's sources fail `toprope test`, which a patch must pass.\n");
     if (report->findings.count)
-        printf("A tiling counts only if the checker is silent, and today's has warnings. Mend them, or "
+        tr_say(stdout,
+               "A tiling counts only if the checker is silent, and today's has warnings. Mend them, or "
                "accept them "
                "with --suppress.\n");
 }

@@ -12,10 +12,11 @@ static void report(tr_checker *checker, uint64_t moved, uint32_t dropped, bool l
     tr_finding *finding = tr_check_report(checker, TR_RULE_COPY_LENGTH, TR_ERROR);
     if (!finding)
         return;
-    finding->message = tr_format(
-        "%s is given %" PRIu64 " bytes and moves whole %d-byte blocks: the last %" PRIu32
-        " byte%s not copied",
-        tr_check_call(checker), moved + dropped, TR_BLOCK_BYTES, dropped, dropped == 1 ? " is" : "s are");
+    finding->message =
+        tr_format("%s is given %" PRIu64 " bytes and moves whole %d-byte blocks: the last %" PRIu32
+                  " byte%s %s not copied",
+                  tr_check_call(checker), moved + dropped, TR_BLOCK_BYTES, dropped, dropped == 1 ? "" : "s",
+                  dropped == 1 ? "is" : "are");
     if (!leaves_core)
         finding->hint = tr_strdup("round the count up to a whole block");
     else if (tr_instruction_exists(TR_OP_DATA_COPY_PAD, checker->soc))

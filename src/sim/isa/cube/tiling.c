@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/dtype.h"
+#include "base/translate.h"
 #include "toprope/matrix.h"
 
 #include <math.h>
@@ -196,7 +197,7 @@ bool tr_matmul_tile(const tr_tiling_request *asked, tr_cube_tiling *tiling) {
         reason = "no block of the size asked for fits in L0A, L0B, L0C, L1 and UB";
     }
     /* GetTiling can only return -1, which by itself tells the user nothing. */
-    fprintf(stderr, "toprope: GetTiling fails for M = %d, N = %d, K = %d: %s\n", request->m.length,
-            request->n.length, request->k.length, reason);
+    tr_say(stderr, "toprope: GetTiling fails for M = %d, N = %d, K = %d: %s\n", request->m.length,
+           request->n.length, request->k.length, reason);
     return false;
 }

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/pattern.h"
 #include "base/text_files.h"
+#include "base/translate.h"
 #include "compile/compiler.h"
 #include "compile/driver.h"
 #include "tools/toolkit/cc/arguments.h"
@@ -187,7 +188,7 @@ static tr_status compile_source(tr_cc_plan *plan, const char *source, const char
                                .context = &self};
     tr_status status = compile(&self);
     status = explain(status, self.job.messages.data, source);
-    fputs(self.job.messages.data ? self.job.messages.data : "", stderr);
+    tr_say(stderr, "%s", self.job.messages.data ? self.job.messages.data : "");
     tr_text_free(&self.job.messages);
     tr_text_free(&self.dependencies);
     tr_passes_free(&self.passes);

@@ -5,6 +5,7 @@
 #include "base/install.h"
 #include "base/pattern.h"
 #include "base/text_files.h"
+#include "base/translate.h"
 #include "operator/operator.h"
 #include "report/json.h"
 #include "tools/toolkit/programs/operator_json.h"
@@ -166,7 +167,7 @@ static tr_status generate(generator *project, const tr_strings *arguments) {
         TR_TRY(add_file(project, build_files[i], build_files[i]));
     TR_TRY(read_operators(project, input, option(arguments, "-op", "--operator", NULL)));
     TR_TRY(write_files(project));
-    printf("Generated %s. Write op_host and op_kernel, then run build.sh there.\n", project->folder);
+    tr_say(stdout, "Generated %s. Write op_host and op_kernel, then run build.sh there.\n", project->folder);
     return TR_OK;
 }
 
