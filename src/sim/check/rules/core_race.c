@@ -1,16 +1,33 @@
 /* Accesses of two cores to the same bytes of global memory, one of them a write, that nothing orders. */
+#include "sim/check/running_extremes.h"
 #include "sim/check/wording.h"
 
 /* A core may poll before the flag is written, and only a later read shows that it does. So each finding keeps the
  * bytes that it is about, marked with the place of the other access, and is judged again at the end. */
 typedef TR_LIST(tr_ranges) contested_bytes; /* by index in checker->findings */
 
+/* A warning that becomes an error unless running_extremes.h excuses the read. */
+typedef struct doubtful_finding {
+    size_t index;
+    uint32_t reader;
+} doubtful_finding;
+
+typedef struct launch_state {
+    contested_bytes contested;
+    tr_running_extremes extremes;
+    TR_LIST(doubtful_finding) doubtful;
+} launch_state;
+
+static launch_state *launch_of(const tr_checker *checker) {
+    return checker->rule_state[TR_RULE_CORE_RACE];
+}
+
 enum {
     MOST_FLAGS = 1 << 16
 };
 
 static void keep_bytes(tr_checker *checker, const tr_conflict *conflict, tr_severity severity) {
-    contested_bytes *all = checker->rule_state[TR_RULE_CORE_RACE];
+    contested_bytes *all = &launch_of(checker)->contested;
     size_t index = tr_check_finding_index(checker, TR_RULE_CORE_RACE, severity, checker->place);
     while (all->count <= index)
         TR_APPEND(all);
@@ -45,14 +62,26 @@ static const char *suggest_fix(const tr_checker *checker, const tr_conflict *con
     return "put SyncAll, or a cross-core flag, between the write and the read";
 }
 
+static void keep_doubt(tr_checker *checker, uint32_t reader) {
+    launch_state *state = launch_of(checker);
+    size_t index = tr_check_finding_index(checker, TR_RULE_CORE_RACE, TR_WARNING, checker->place);
+    for (size_t i = 0; i < state->doubtful.count; i++)
+        if (state->doubtful.items[i].index == index && state->doubtful.items[i].reader == reader)
+            return;
+    *TR_APPEND(&state->doubtful) = (doubtful_finding){index, reader};
+}
+
 static void report(tr_checker *checker, const tr_conflict *conflict) {
     const tr_touch *touch = conflict->touch;
     bool other_writes = conflict->other_use <= TR_USE_ATOMIC;
     bool is_atomic = conflict->other_use == TR_USE_ATOMIC || touch->access->flags & TR_ACCESS_ATOMIC;
     bool rewrites = conflict->is_unchanged && !is_atomic;
-    tr_severity severity = rewrites || conflict->is_padding ? TR_WARNING : TR_ERROR;
+    uint32_t reader = tr_running_extremes_reader(&launch_of(checker)->extremes, checker, conflict);
+    tr_severity severity = rewrites || conflict->is_padding || reader ? TR_WARNING : TR_ERROR;
     tr_finding *finding = tr_check_report(checker, TR_RULE_CORE_RACE, severity);
     keep_bytes(checker, conflict, severity);
+    if (reader && !conflict->is_padding)
+        keep_doubt(checker, reader);
     if (!finding)
         return;
     const char *other_verb = other_writes ? "writes" : "reads";
@@ -69,7 +98,11 @@ static void report(tr_checker *checker, const tr_conflict *conflict) {
 }
 
 static void on_event(tr_checker *checker, const tr_event *event) {
-    (void)event;
+    if (event->kind == TR_EVENT_INSTRUCTION) {
+        tr_running_extremes_follow(&launch_of(checker)->extremes, checker,
+                                   checker->core->rule_state[TR_RULE_CORE_RACE]);
+        return;
+    }
     for (size_t i = 0; i < checker->conflicts.list.count; i++) {
         const tr_conflict *conflict = &checker->conflicts.list.items[i];
         if (conflict->other.core != checker->core_index && !conflict->is_flag)
@@ -78,7 +111,11 @@ static void on_event(tr_checker *checker, const tr_event *event) {
 }
 
 static void conclude(tr_checker *checker) {
-    contested_bytes *all = checker->rule_state[TR_RULE_CORE_RACE];
+    const launch_state *state = launch_of(checker);
+    for (size_t i = 0; i < state->doubtful.count; i++)
+        if (!tr_running_extremes_excuse(&state->extremes, state->doubtful.items[i].reader))
+            checker->findings.items[state->doubtful.items[i].index].finding.severity = TR_ERROR;
+    contested_bytes *all = &launch_of(checker)->contested;
     for (size_t i = 0; i < all->count; i++)
         checker->findings.items[i].is_withdrawn |= are_all_flags(checker, &all->items[i]);
     tr_finding *finding = checker->plan.core_count > 1 && checker->areas.forgetful
@@ -92,23 +129,33 @@ static void conclude(tr_checker *checker) {
     finding->hint = tr_strdup("check a smaller shape too");
 }
 
-static void release(void *state) {
-    contested_bytes *all = state;
-    for (size_t i = 0; i < all->count; i++)
-        tr_ranges_free(&all->items[i]);
-    free(all->items);
+static void release(void *context) {
+    launch_state *state = context;
+    for (size_t i = 0; i < state->contested.count; i++)
+        tr_ranges_free(&state->contested.items[i]);
+    free(state->contested.items);
+    free(state->doubtful.items);
+    tr_running_extremes_free(&state->extremes);
 }
 
-const tr_check_rule tr_check_core_race = {.events = TR_EVENT_BIT(TR_EVENT_EXECUTED),
+static void release_core(void *shadow) {
+    tr_ranges_free(shadow);
+}
+
+const tr_check_rule tr_check_core_race = {.events = TR_EVENT_BIT(TR_EVENT_INSTRUCTION) |
+                                                    TR_EVENT_BIT(TR_EVENT_EXECUTED),
                                           .spans_blocks = true,
                                           .on_event = on_event,
                                           .conclude = conclude,
-                                          .state_bytes = sizeof(contested_bytes),
-                                          .release = release};
+                                          .state_bytes = sizeof(launch_state),
+                                          .core_state_bytes = sizeof(tr_ranges),
+                                          .release = release,
+                                          .release_core = release_core};
 
 /* PAGE
 The same between two cores, in global memory, with the same two exceptions. `SyncAll`, cross-core flags and
 `IBSet` with `IBWait` give order, and so does [polling](checker.md#polling). Atomic writes do not race with each other, but do with plain accesses.
+A copy that reads a running maximum or minimum is only a warning, if its values go nowhere but back there by such a write.
 
 Here each core rounds its 28 elements up to a block, so the first overwrites the start of the second's.
 
