@@ -6,7 +6,7 @@ import random
 from new.random_formulas import COMPARISONS, Writer
 
 FLOATS = ["float32", "float16", "bfloat16"]
-INTEGERS = ["int32", "int16", "int8", "uint8"]
+INTEGERS = ["int32", "int16", "int8", "uint8", "uint16", "int64", "uint32", "uint64"]
 UNARY = [
     "abs({})",
     "-({})",

@@ -119,6 +119,9 @@ def test_shapes_become_patterns_where_some_describe_them_all(toprope, shapes, pa
         ("x > z", ["float16"], "bool"),
         ("x * (z > 0)", ["float16", "z=int8"], "float16"),
         ("x + z", ["int8", "z=int16"], "int16"),
+        ("x + z", ["uint16", "z=int8"], "int32"),
+        ("x + z", ["uint32", "z=int32"], "int64"),
+        ("sum(x) % 4294967296", ["int64"], "int64"),
         ("x / z", ["int32"], "float32"),
         ("sum(x * z)", ["int8"], "int32"),
         ("uint8(x * z)", ["float16,float32"], "uint8"),
@@ -202,6 +205,31 @@ def test_products_and_casts(toprope, formula, options):
     fixed(toprope, formula, *options)
 
 
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("q = x // z; r = x % z; y = where(x < z, x - max(z), sum(x % 5000000000))", ["--dtype=int64"]),
+        pytest.param(
+            "y = x * z + min(x, 7); f = x / 4", ["--dtype=uint16,uint32,int32", "--axes=0"], marks=SLOW
+        ),
+        pytest.param("y = int64(x * 1024) * z; low = int8(y)", ["--dtype=z=int8", "--soc=950"], marks=SLOW),
+        pytest.param(
+            "y = x - min(x) + uint16(z)", ["--dtype=uint16", "--dtype=z=int8", "--soc=310P"], marks=SLOW
+        ),
+    ],
+)
+def test_wide_and_unsigned_integers(toprope, formula, options):
+    shapes = ["--shape=3,70,45", "--shape=z=70,1", "--shape=2,2,9001", "--shape=z=2,1"]
+    fixed(toprope, formula, *options, *shapes)
+
+
+@SLOW
+def test_a_uint64_keeps_its_order_above_the_sign_bit(toprope):
+    formula = "y = max(x, z); q = x // z; top = max(x); less = x < z; f = float32(where(x > z, z, x))"
+    toprope("new", "Op", "--formula", formula, "--dtype=uint64", "-o", "op")
+    toprope("test", "op", "--formula", formula, "--range=0,1.8e19", "--shape=9,300")
+
+
 MODEL_OPERATORS = {
     "LayerNorm": [
         "c = x - mean(x); y = c * rsqrt(mean(c * c) + eps) * gamma + beta",
@@ -263,7 +291,8 @@ def test_a_mistake_gets_a_caret_and_leaves_no_files(toprope, formula, options, s
     "name, options, status, reason",
     [
         ("<script>", [], 2, "cannot name an operator"),
-        ("Op", ["--dtype", "int64"], 3, "int64"),
+        ("Op", ["--dtype", "float64"], 3, "float64"),
+        ("Op", ["--dtype", "int64", "--soc", "310P"], 3, "cannot compute with int64"),
         ("Op", ["--dtype", "int32", "--soc", "910A"], 3, "cannot compute with int32"),
         ("Op", ["--dtype", "z=int8"], 2, "no tensor 'z'"),
         ("Op", ["--shape", "4,8", "--shape", "x=4"], 2, "does not broadcast"),

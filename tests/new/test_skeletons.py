@@ -38,6 +38,21 @@ def test_a_length_that_op_host_cannot_work_out_is_refused_at_its_line(toprope):
     assert "spec.yaml:2" in toprope("new", "Op", "--spec", "spec.yaml", "-o", "op", status=3).stderr
 
 
+def test_a_binding_and_its_test_follow_the_specs_arithmetic(toprope):
+    (toprope.folder / "reference.py").write_text("def reference(table, ids, k):\n    return table\n")
+    (toprope.folder / "spec.yaml").write_text(
+        "inputs:\n  - {name: table, dtypes: [float16], shape: [V, 2 * H]}\n"
+        "  - {name: ids, dtypes: [int64], shape: [..., T], range: [0, V - 1]}\n"
+        "outputs: [{name: y, shape: [..., T, H * k]}]\nattrs: {k: 2}\nsymbols: {H: {multiple_of: 64}, V: {max: 9}}\n"
+    )
+    toprope("new", "Look", "--spec", "spec.yaml", "--pytorch", "-o", "op")
+    binding = (toprope.folder / "op/pytorch/binding.cpp").read_text()
+    assert "lengths.H = tableIn.size(1) / 2;" in binding and "push_back(lengths.H * kAttr);" in binding
+    assert "look(Tensor table, Tensor ids, int k=2) -> Tensor" in binding
+    test = (toprope.folder / "op/pytorch/tests/test_look.py").read_text()
+    assert "(torch.float16, [9, 128], -3, 3)" in test and "(torch.int64, [3, 48], 0, 8)" in test
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["embedding", "gate", "attention"])
 def test_with_its_computation_it_reaches_a_passing_dossier(toprope, name):

@@ -27,7 +27,8 @@ static tr_status create(tr_invocation *invocation, const tr_spec *spec, const ch
     const tr_soc *soc = tr_option_given(invocation, "soc") ? invocation->settings.soc : NULL;
     TR_AUTO_FREE char *script = NULL;
     TR_TRY(find_script(invocation, spec, &script));
-    TR_TRY(tr_new_project(name, spec, script, soc, folder, &invocation->report));
+    tr_new_request request = {name, spec, script, soc, tr_option_given(invocation, "pytorch")};
+    TR_TRY(tr_new_project(&request, folder, &invocation->report));
 
     tr_text word = {0};
     tr_text_add_shell_word(&word, folder);
@@ -71,7 +72,7 @@ const tr_command tr_command_new = {
             ("toprope new RmsNorm --formula 'y = x * rsqrt(mean(x * x) + eps) * gamma' "
              "--attr eps=1e-6 --shape 8,2048 --shape gamma=2048 -o rms_norm"),
             "toprope new Softmax --formula 'e = exp(x - max(x)); y = e / sum(e)' --axes 1 -o softmax",
-            "toprope new Linear --formula 'y = gelu(a @ b + bias)' -o linear",
+            "toprope new Linear --formula 'y = gelu(a @ b + bias)' --pytorch -o linear",
             "toprope new --spec spec.yaml -o my_op", NULL},
     .options =
         (const tr_option[]){
@@ -79,6 +80,7 @@ const tr_command tr_command_new = {
             {"spec", "FILE",
              "a spec.yaml with a formula, or a reference.py beside it; other options override it"},
             {"reference", "FILE", "a reference.py, for an operator that no formula describes"},
+            {"pytorch", NULL, "also write a binding for PyTorch, with its test"},
             {0}},
     .shared = TR_SETTINGS_SOC | TR_SPEC_OPTIONS,
     .min_operands = 0,

@@ -82,7 +82,11 @@ typedef enum tr_formula_op {
     TR_FORMULA_TO_INT8,
     TR_FORMULA_TO_UINT8,
     TR_FORMULA_TO_INT16,
+    TR_FORMULA_TO_UINT16,
     TR_FORMULA_TO_INT32,
+    TR_FORMULA_TO_UINT32,
+    TR_FORMULA_TO_INT64,
+    TR_FORMULA_TO_UINT64,
 
     TR_FORMULA_MATMUL, /* of two names */
 

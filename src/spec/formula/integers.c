@@ -102,8 +102,16 @@ tr_whole tr_whole_apply(tr_formula_op op, tr_whole a, tr_whole b, tr_whole c) {
         return (uint8_t)a;
     case TR_FORMULA_TO_INT16:
         return (int16_t)a;
+    case TR_FORMULA_TO_UINT16:
+        return (uint16_t)a;
     case TR_FORMULA_TO_INT32:
         return (int32_t)a;
+    case TR_FORMULA_TO_UINT32:
+        return (uint32_t)a;
+    case TR_FORMULA_TO_INT64:
+        return (int64_t)a;
+    case TR_FORMULA_TO_UINT64:
+        return (uint64_t)a;
     default: /* the roundings */
         return a;
     }

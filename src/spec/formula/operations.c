@@ -139,17 +139,21 @@ CAST(float32, TR_FLOAT32)
 CAST(int8, TR_INT8)
 CAST(uint8, TR_UINT8)
 CAST(int16, TR_INT16)
+CAST(uint16, TR_UINT16)
 CAST(int32, TR_INT32)
+CAST(uint32, TR_UINT32)
+CAST(int64, TR_INT64)
+CAST(uint64, TR_UINT64)
 
 static double is_not_zero(double x) {
     return x != 0;
 }
 
 tr_dtype tr_formula_op_cast_type(tr_formula_op op) {
-    static const tr_dtype types[] = {TR_FLOAT16, TR_BFLOAT16, TR_FLOAT32, TR_BOOL,
-                                     TR_INT8,    TR_UINT8,    TR_INT16,   TR_INT32};
-    return op >= TR_FORMULA_TO_FLOAT16 && op <= TR_FORMULA_TO_INT32 ? types[op - TR_FORMULA_TO_FLOAT16]
-                                                                    : TR_DTYPE_NONE;
+    static const tr_dtype types[] = {TR_FLOAT16, TR_BFLOAT16, TR_FLOAT32, TR_BOOL,   TR_INT8,  TR_UINT8,
+                                     TR_INT16,   TR_UINT16,   TR_INT32,   TR_UINT32, TR_INT64, TR_UINT64};
+    return op >= TR_FORMULA_TO_FLOAT16 && op <= TR_FORMULA_TO_UINT64 ? types[op - TR_FORMULA_TO_FLOAT16]
+                                                                     : TR_DTYPE_NONE;
 }
 
 const tr_formula_op_info tr_formula_ops[TR_FORMULA_OP_COUNT] = {
@@ -218,7 +222,11 @@ const tr_formula_op_info tr_formula_ops[TR_FORMULA_OP_COUNT] = {
     [TR_FORMULA_TO_INT8] = {"int8", NULL, 1, .unary = to_int8},
     [TR_FORMULA_TO_UINT8] = {"uint8", NULL, 1, .unary = to_uint8},
     [TR_FORMULA_TO_INT16] = {"int16", NULL, 1, .unary = to_int16},
+    [TR_FORMULA_TO_UINT16] = {"uint16", NULL, 1, .unary = to_uint16},
     [TR_FORMULA_TO_INT32] = {"int32", "int", 1, .unary = to_int32},
+    [TR_FORMULA_TO_UINT32] = {"uint32", NULL, 1, .unary = to_uint32},
+    [TR_FORMULA_TO_INT64] = {"int64", NULL, 1, .unary = to_int64},
+    [TR_FORMULA_TO_UINT64] = {"uint64", NULL, 1, .unary = to_uint64},
     [TR_FORMULA_MATMUL] = {"@", NULL, 2},
     [TR_FORMULA_REDUCE_SUM] = {"sum", NULL, 1, .binary = add},
     [TR_FORMULA_REDUCE_MEAN] = {"mean", NULL, 1, .binary = add},

@@ -4,6 +4,8 @@
 
 #include "spec/spec.h"
 
+#include <math.h>
+
 typedef struct tr_port {
     const char *name;
     uint32_t node;                /* in the formula */
@@ -24,6 +26,11 @@ typedef struct tr_port {
 
 typedef TR_LIST(tr_port) tr_ports;
 
+/* One tensor that is always there. */
+static inline bool tr_port_is_plain(const tr_port *port) {
+    return !port->stated || !(port->stated->omitted || port->stated->count);
+}
+
 #define TR_EACH_PORT(port, ports) for (tr_port *port = (ports).items; port != tr_ports_end(&(ports)); port++)
 
 static inline tr_port *tr_ports_end(const tr_ports *ports) {
@@ -41,6 +48,7 @@ typedef struct tr_blueprint {
     /* Those that broadcast together: the inputs that are not merely factors, and the product. */
     TR_LIST(const tr_port *) members;
     size_t combinations;                     /* of types */
+    bool is_wide;                            /* some of them is: see tr_blueprint_is_wide */
     bool derives_patterns, has_fixed_shapes; /* the second if no patterns describe the spec's shapes */
     TR_LIST(const tr_soc *) socs;
     tr_strings texts;
@@ -51,6 +59,19 @@ typedef struct tr_blueprint {
 tr_status tr_blueprint_draw(const char *name, const tr_spec *spec, const char *script, const tr_soc *soc,
                             tr_blueprint *blueprint);
 void tr_blueprint_free(tr_blueprint *blueprint);
+
+/* Whether an int32 cannot hold its values. */
+static inline bool tr_dtype_is_wide(tr_dtype dtype) {
+    return dtype == TR_INT64 || dtype == TR_UINT64 || dtype == TR_UINT32;
+}
+
+/* Whether a number of a formula can take part as an integer. */
+static inline bool tr_number_is_whole(double number, bool is_wide) {
+    return fabs(number) <= (is_wide ? 0x1p53 : INT32_MAX) && number == trunc(number);
+}
+
+/* Whether a tensor or a cast has such a type in this combination, whose integers then take 64 bits. */
+bool tr_blueprint_is_wide(const tr_blueprint *blueprint, size_t combination);
 
 /* NULL if there is none of that name. */
 const tr_port *tr_ports_find(const tr_ports *ports, const char *name);

@@ -35,7 +35,7 @@ typedef struct writer {
 static char *literal(const tr_lowered_step *step) {
     double number = step->number;
     if (step->is_integer)
-        return tr_format("%d", (int)number);
+        return tr_format("%.0f", number + 0);
     if (!isfinite((float)number))
         return tr_strdup(isnan(number) ? "__builtin_nanf(\"\")"
                          : number < 0  ? "-__builtin_inff()"
@@ -54,6 +54,24 @@ static unsigned arity(const tr_lowered_step *step) {
 
 static const char *count_at(tr_level level) {
     return level == TR_LEVEL_TILE ? "tiles.count" : level == TR_LEVEL_LINE ? "tiles.lineCount" : "1";
+}
+
+/* Whether files/wide_tiles.h computes it. That takes an extent in place of a count. */
+static bool is_wide(const writer *w, const tr_lowered_step *step) {
+    return w->steps->is_wide && step->is_integer;
+}
+
+static const char *extent_at(tr_level level) {
+    return level == TR_LEVEL_TILE   ? "tiles.OfTile()"
+           : level == TR_LEVEL_LINE ? "tiles.OfLine()"
+                                    : "tiles.OfOne()";
+}
+
+/* The last template argument of a call that depends on how the values are ordered. */
+static const char *order_of(const writer *w, const tr_lowered_step *step) {
+    bool wraps =
+        step->op == TR_FORMULA_REDUCE_SUM || (step->op >= TR_FORMULA_ADD && step->op <= TR_FORMULA_MULTIPLY);
+    return is_wide(w, step) && step->is_natural && !wraps ? ", uint64_t" : "";
 }
 
 /* Notes that the kernel makes a call, and gives its name. */
@@ -90,6 +108,8 @@ static int value_at(writer *w, uint32_t index, tr_level level) {
     int spread = new_value(w, step, level);
     if (step->level == TR_LEVEL_LINE)
         LINE(w, NULL, "tiles.Spread($%d, $%d);", spread, state->value);
+    else if (is_wide(w, step))
+        LINE(w, NULL, "tiles.Fill($%d, %s, %s);", spread, state->scalar, extent_at(level));
     else
         LINE(w, NULL, "%s($%d, %s, %s);", call(w, TR_OP_DUPLICATE), spread, state->scalar, count_at(level));
     return spread;
@@ -174,14 +194,45 @@ static int convert(writer *w, uint32_t index) {
     int source = value_at(w, step->operands[0], step->level), result = result_of(w, index);
     tr_dtype dtype = tr_formula_op_cast_type(step->op);
     const char *name = call(w, TR_OP_CAST), *count = count_at(step->level);
-    if (dtype == TR_FLOAT32 || dtype == TR_INT32)
-        LINE(w, step->label, "%s($%d, $%d, RoundMode::CAST_%s, %s);", name, result, source,
-             dtype == TR_INT32 ? "TRUNC" : "NONE", count)
+    const tr_lowered_step *operand = at(w, step->operands[0]);
+    if (is_wide(w, operand) && step->is_integer)
+        LINE(w, step->label, "tiles.Wrap<%s>($%d, $%d, %s);", tr_dtype_kernel_name(dtype), result, source,
+             extent_at(step->level))
             ->works_in_place = true;
+    else if (is_wide(w, operand) && operand->is_natural)
+        LINE(w, step->label, "tiles.CastUnsigned($%d, $%d, %s);", result, source, extent_at(step->level));
+    else if (step->is_integer != operand->is_integer)
+        LINE(w, step->label, "%s($%d, $%d, RoundMode::CAST_%s, %s);", name, result, source,
+             step->is_integer    ? "TRUNC"
+             : w->steps->is_wide ? "RINT"
+                                 : "NONE",
+             count)
+            ->works_in_place = !w->steps->is_wide;
     else
         LINE(w, step->label, "tiles.CastThrough<%s>($%d, $%d, %s);", tr_dtype_kernel_name(dtype), result,
              source, count)
             ->works_in_place = true;
+    return result;
+}
+
+static int apply_wide(writer *w, uint32_t index) {
+    static const char *const names[] = {
+        [TR_FORMULA_ADD] = "ADD",           [TR_FORMULA_SUBTRACT] = "SUBTRACT",
+        [TR_FORMULA_MULTIPLY] = "MULTIPLY", [TR_FORMULA_FLOOR_DIVIDE] = "FLOOR_DIVIDE",
+        [TR_FORMULA_MODULO] = "MODULO",     [TR_FORMULA_MINIMUM] = "MINIMUM",
+        [TR_FORMULA_MAXIMUM] = "MAXIMUM"};
+    const tr_lowered_step *step = at(w, index);
+    bool swaps =
+        tr_lowered_step_call_for(step->op).commutes && at(w, step->operands[0])->level == TR_LEVEL_SCALAR;
+    uint32_t b = step->operands[!swaps];
+    int first = value_at(w, step->operands[swaps], step->level);
+    TR_AUTO_FREE char *second = at(w, b)->level == TR_LEVEL_SCALAR
+                                    ? tr_strdup(w->states[b].scalar)
+                                    : tr_format("$%d", value_at(w, b, step->level));
+    int result = result_of(w, index);
+    LINE(w, step->label, "tiles.Apply<Step::%s%s>($%d, $%d, %s, %s);", names[step->op], order_of(w, step),
+         result, first, second, extent_at(step->level))
+        ->works_in_place = true;
     return result;
 }
 
@@ -196,6 +247,8 @@ static int compute(writer *w, uint32_t index) {
         LINE(w, NULL, "tiles.Read($%d, %sIn);", result, step->port->name);
         return result;
     }
+    if (is_wide(w, step))
+        return apply_wide(w, index);
     tr_lowered_step_call form = tr_lowered_step_call_for(step->op);
     pair sources = arity(step) == 2 ? pair_at(w, step->op, step->operands[0], step->operands[1], step->level)
                                     : (pair){form.opcode, value_at(w, step->operands[0], step->level), NULL};
@@ -212,7 +265,8 @@ static int compute(writer *w, uint32_t index) {
 
 static char *define(writer *w, const tr_lowered_step *step, const char *expression) {
     char *name = tr_format("constant%u", w->constants++);
-    LINE(w, step->label, "const %s %s = %s;", step->is_integer ? "int32_t" : "float", name, expression);
+    LINE(w, step->label, "const %s %s = %s;", step->is_integer ? w->listing.integer_type : "float", name,
+         expression);
     return name;
 }
 
@@ -310,7 +364,7 @@ static void write_reductions(writer *w, unsigned pass) {
         *TR_APPEND(&reductions) = i;
         *TR_APPEND(&terms) = step->operands[0];
         w->states[i].value = new_value(w, step, TR_LEVEL_LINE);
-        LINE(w, step->label, "tiles.Start<%s>($%d);", fold_of(step), w->states[i].value);
+        LINE(w, step->label, "tiles.Start<%s%s>($%d);", fold_of(step), order_of(w, step), w->states[i].value);
     }
     size_t loop = open_loop(w, "Tile");
     carry_over(w, terms.items, terms.count);
@@ -319,8 +373,8 @@ static void write_reductions(writer *w, unsigned pass) {
         TR_AUTO_FREE char *axes = tr_body_axes_of(
             w->steps->blueprint, step->op == TR_FORMULA_REDUCE_SUM ? at(w, terms.items[i])->members : 0);
         int source = value_at(w, terms.items[i], TR_LEVEL_TILE);
-        LINE(w, NULL, "tiles.Reduce<%s>($%d, $%d%s%s);", fold_of(step), w->states[reductions.items[i]].value,
-             source, *axes ? ", " : "", axes);
+        LINE(w, NULL, "tiles.Reduce<%s%s>($%d, $%d%s%s);", fold_of(step), order_of(w, step),
+             w->states[reductions.items[i]].value, source, *axes ? ", " : "", axes);
     }
     tr_listing_end_loop(&w->listing, loop);
     forget_tiles(w, false);
@@ -379,7 +433,10 @@ static unsigned mark_needed(writer *w) {
 }
 
 char *tr_body_write(const tr_lowering *steps, unsigned depth, tr_body_needs *needs) {
-    writer w = {steps, needs, {.depth = depth}, tr_alloc(steps->list.count, sizeof *w.states)};
+    writer w = {steps,
+                needs,
+                {.depth = depth, .integer_type = steps->is_wide ? "int64_t" : "int32_t"},
+                tr_alloc(steps->list.count, sizeof *w.states)};
     unsigned passes = mark_needed(&w), tiles, lines;
     write_level(&w, TR_LEVEL_SCALAR, 0);
     size_t loop = open_loop(&w, "Block");

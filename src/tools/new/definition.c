@@ -9,9 +9,10 @@ static bool is_a_number(const tr_port *attribute) {
 }
 
 static const char *field_type(const tr_design *design, const tr_port *attribute) {
-    return attribute->kind == TR_ATTRIBUTE_FLOAT                              ? "float"
-           : design->blueprint->script && attribute->kind == TR_ATTRIBUTE_INT ? "int64_t"
-                                                                              : "int32_t";
+    return attribute->kind == TR_ATTRIBUTE_FLOAT ? "float"
+           : (design->blueprint->script || design->blueprint->is_wide) && attribute->kind == TR_ATTRIBUTE_INT
+               ? "int64_t"
+               : "int32_t";
 }
 
 /* It ends the tiling header. */
@@ -70,7 +71,7 @@ static void write_match(const tr_blueprint *blueprint, size_t combination, tr_te
 static void write_output_type(const tr_blueprint *blueprint, const tr_port *output, tr_text *text) {
     ptrdiff_t index = output - blueprint->outputs.items;
     TR_EACH_PORT(input, blueprint->inputs) {
-        if (input->stated && (input->stated->omitted || input->stated->count))
+        if (!tr_port_is_plain(input))
             break; /* the later ones' indices depend on it */
         if (have_same_types(input, output)) {
             tr_text_add(text, "    context->SetOutputDataType(%td, context->GetInputDataType(%td));\n", index,

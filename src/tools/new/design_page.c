@@ -72,8 +72,12 @@ void tr_write_design_page(const tr_design *design, tr_text *text) {
         tr_text_add(text, "It must compute what `reference.py` does.\n");
     else
         tr_write_formula_lines(design, "    ", text);
-    tr_text_add(text, "\n`./run.sh` tests it, and `./build.sh` builds its installer.\n\n| Tensor | Kind | "
-                      "Types |\n| --- | --- | --- |\n");
+    tr_text_add(text, "\n`./run.sh` tests it, and `./build.sh` builds its installer.\n");
+    if (design->has_binding)
+        tr_text_add(text, "`toprope run pytorch` builds its binding for PyTorch, and tests that. The binding "
+                          "allocates the outputs, so\n"
+                          "it has its own copy of the rules for their types and shapes.\n");
+    tr_text_add(text, "\n| Tensor | Kind | Types |\n| --- | --- | --- |\n");
     add_tensors(&blueprint->inputs, "input", text);
     add_tensors(&blueprint->outputs, "output", text);
     tr_text_add(text, "\n");
@@ -90,4 +94,9 @@ void tr_write_design_page(const tr_design *design, tr_text *text) {
     add_split(design, text);
     add_buffers(&design->needs, text);
     add_precision(&design->needs, text);
+    if (blueprint->is_wide)
+        tr_text_add(text, "\nWhere a tensor or a cast is int64, uint64 or uint32, integers take 64 bits, and "
+                          "so every work tile has 8 bytes\n"
+                          "an element. The scalar unit computes those steps, which is slow: see "
+                          "`op_kernel/wide_tiles.h`.\n");
 }

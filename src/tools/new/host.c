@@ -31,10 +31,11 @@ static void write_constants(const tr_design *design, tr_text *text) {
         "constexpr uint64_t MIN_CORE_LENGTH = 4096; // with less to do, a core is not worth starting\n"
         "constexpr uint64_t WORK_TILES = %u;         // as the kernel asks for\n"
         "constexpr uint64_t LINES = %u;              // likewise\n"
+        "constexpr uint64_t VALUE_BYTES = %d;        // of an element of those\n"
         "constexpr uint64_t SCRATCH_TILES = %d;      // left free for high-level calls\n"
         "constexpr uint64_t SELECT_BYTES = %d;       // left free for Select\n\n",
         TR_DESIGN_BUFFERS, TR_DESIGN_MAX_TILE_LENGTH, needs->tiles, needs->lines,
-        needs->uses_high_level_calls ? TR_DESIGN_SCRATCH_TILES : 0,
+        design->blueprint->is_wide ? 8 : 4, needs->uses_high_level_calls ? TR_DESIGN_SCRATCH_TILES : 0,
         needs->selects ? TR_DESIGN_SELECT_BYTES : 0);
 }
 
@@ -117,9 +118,9 @@ static void write_needs(const tr_blueprint *blueprint, tr_text *text) {
     for (size_t i = 0; i < blueprint->outputs.count; i++)
         tr_text_add(text, "%scontext->GetOutputDesc(%zu)->GetDataType()",
                     i ? ",\n                          " : "},\n                         {", i);
-    tr_text_add(text,
-                "},\n                         BUFFER_NUM, WORK_TILES, LINES, SCRATCH_TILES, SELECT_BYTES,\n"
-                "                         MAX_TILE_LENGTH, MIN_CORE_LENGTH};\n");
+    tr_text_add(text, "},\n                         BUFFER_NUM, WORK_TILES, LINES, VALUE_BYTES, "
+                      "SCRATCH_TILES, SELECT_BYTES,\n"
+                      "                         MAX_TILE_LENGTH, MIN_CORE_LENGTH};\n");
 }
 
 static void write_launch(const tr_blueprint *blueprint, tr_text *text) {
@@ -168,22 +169,26 @@ static void write_members(uint64_t members, tr_text *text) {
     tr_text_add(text, "}");
 }
 
+void tr_write_shape_of(const tr_port *output, tr_text *text) {
+    tr_text_add(text, "domain.ShapeOf(");
+    write_members(output->whole_members, text);
+    if (output->reduced_members || output->rank >= 0) {
+        tr_text_add(text, ", ");
+        write_members(output->reduced_members, text);
+        tr_text_add(text, ", %s", output->drops_reduced_axes ? "true" : "false");
+    }
+    if (output->rank >= 0)
+        tr_text_add(text, ", %d", output->rank);
+    tr_text_add(text, ");\n");
+}
+
 static void write_inference(const tr_blueprint *blueprint, tr_text *text) {
     tr_text_add(text, "static graphStatus InferShape(gert::InferShapeContext *context) {\n");
     write_domain_call(blueprint, "*", "", text);
     tr_text_add(text, "    if (!domain.isValid)\n        return GRAPH_FAILED;\n");
     TR_EACH_PORT(output, blueprint->outputs) {
-        tr_text_add(text, "    *context->GetOutputShape(%td) = domain.ShapeOf(",
-                    output - blueprint->outputs.items);
-        write_members(output->whole_members, text);
-        if (output->reduced_members || output->rank >= 0) {
-            tr_text_add(text, ", ");
-            write_members(output->reduced_members, text);
-            tr_text_add(text, ", %s", output->drops_reduced_axes ? "true" : "false");
-        }
-        if (output->rank >= 0)
-            tr_text_add(text, ", %d", output->rank);
-        tr_text_add(text, ");\n");
+        tr_text_add(text, "    *context->GetOutputShape(%td) = ", output - blueprint->outputs.items);
+        tr_write_shape_of(output, text);
     }
     tr_text_add(text, "    return GRAPH_SUCCESS;\n}\n\n");
 }

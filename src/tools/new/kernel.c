@@ -12,9 +12,11 @@ char *tr_type_macro(const tr_port *port) {
     return macro;
 }
 
-/* The statements depend on these two things about each tensor's type, and on nothing else. */
+/* The statements depend on which of these a tensor's type is, if any, and on nothing else about it. */
 static const char *kind_of(const tr_port *port, size_t combination) {
     tr_dtype dtype = port->dtypes.items[combination];
+    if (tr_dtype_is_wide(dtype))
+        return dtype == TR_INT64 ? "IS_INT64" : "IS_WIDE_UNSIGNED";
     return dtype == TR_BOOL ? "IS_BOOL" : tr_dtype_is_integer(dtype) ? "IS_INTEGER" : NULL;
 }
 
@@ -134,15 +136,15 @@ void tr_write_kernel(const tr_design *design, tr_text *text) {
     const tr_blueprint *blueprint = design->blueprint;
     tr_write_formula_lines(design, "// ", text);
     tr_text_add(text,
-                "#include \"kernel_operator.h\"\n%s#include \"tiles.h\"\n\nusing namespace AscendC;\n\n",
-                blueprint->product.name ? "#include \"product.h\"\n" : "");
+                "#include \"kernel_operator.h\"\n%s#include \"%stiles.h\"\n\nusing namespace AscendC;\n\n",
+                blueprint->product.name ? "#include \"product.h\"\n" : "", blueprint->is_wide ? "wide_" : "");
     tr_write_entry(design, text);
     tr_text_add(text, "    TPipe pipe;\n");
     if (blueprint->product.name)
         write_product(blueprint, text);
     tr_text_add(text,
-                "    Tiles tiles(pipe, tilingData, %u, %u); // op_host has these as WORK_TILES and LINES\n",
-                design->needs.tiles, design->needs.lines);
+                "    %sTiles tiles(pipe, tilingData, %u, %u); // op_host has these as WORK_TILES and LINES\n",
+                blueprint->is_wide ? "Wide" : "", design->needs.tiles, design->needs.lines);
     write_tensors(blueprint, text);
     if (design->needs.selects)
         tr_text_add(text, "    TBuf<TPosition::VECCALC> maskBuffer;\n"

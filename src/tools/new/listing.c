@@ -73,9 +73,11 @@ static void declare(const tr_listing *listing, const tr_listed_value *wanted, in
         const tr_listed_value *value = &listing->values.items[i];
         if (letter_of(value) != letter_of(wanted) || value->slot != wanted->slot)
             continue;
+        TR_AUTO_FREE char *argument =
+            value->is_integer ? tr_format("<%s>", listing->integer_type) : tr_strdup("");
         tr_text_add(text, "%*sconst Local<%s> %c%d = tiles.%s%s(%d);\n", indent, "",
-                    value->is_integer ? "int32_t" : "float", letter_of(value), value->slot,
-                    value->is_line ? "Line" : "Work", value->is_integer ? "<int32_t>" : "", value->slot);
+                    value->is_integer ? listing->integer_type : "float", letter_of(value), value->slot,
+                    value->is_line ? "Line" : "Work", argument, value->slot);
         return;
     }
 }

@@ -17,11 +17,12 @@ typedef struct tr_listed_statement {
     bool works_in_place; /* a value that begins here may replace one that ends here */
 } tr_listed_statement;
 
-/* Zeroed is empty. */
+/* Zeroed but for its type is empty. */
 typedef struct tr_listing {
     TR_LIST(tr_listed_value) values;
     TR_LIST(tr_listed_statement) statements;
     unsigned depth;
+    const char *integer_type;
 } tr_listing;
 
 int tr_listing_new_value(tr_listing *listing, bool is_line, bool is_integer);

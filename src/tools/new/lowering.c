@@ -222,10 +222,11 @@ static uint32_t lower_port(tr_lowering *s, uint32_t index) {
                                                  .is_integer = port->kind == TR_ATTRIBUTE_INT});
     }
     tr_dtype dtype = port->dtypes.items[s->combination];
-    return tr_steps_add(s, (tr_lowered_step){TR_FORMULA_NAME, .port = port,
-                                             .is_integer = tr_dtype_is_integer(dtype),
-                                             .is_whole = dtype == TR_BOOL, .level = TR_LEVEL_TILE,
-                                             .members = tr_blueprint_member(blueprint, index)});
+    return tr_steps_add(
+        s, (tr_lowered_step){TR_FORMULA_NAME, .port = port, .is_integer = tr_dtype_is_integer(dtype),
+                             .is_whole = dtype == TR_BOOL,
+                             .is_natural = dtype == TR_BOOL || dtype == TR_UINT32 || dtype == TR_UINT64,
+                             .level = TR_LEVEL_TILE, .members = tr_blueprint_member(blueprint, index)});
 }
 
 /* A quotient of integers that loses its fraction needs no float. */
@@ -253,7 +254,10 @@ static uint32_t lower_node(tr_lowering *s, uint32_t index) {
         return tr_steps_number(s, tr_formula_apply(op, values[0], values[1], values[2]));
     if (tr_dtype_is_integer(tr_formula_op_cast_type(op))) {
         uint32_t whole = lower_to_integer(s, node->operands[0]);
-        return op == TR_FORMULA_TO_INT32 ? whole : unary(s, op, whole);
+        return op == tr_lowering_integer_cast(s) &&
+                       (op == TR_FORMULA_TO_INT32 || !tr_step_at(s, whole)->is_natural)
+                   ? whole
+                   : unary(s, op, whole);
     }
     bool rounds_one_way = op == TR_FORMULA_FLOOR || op == TR_FORMULA_CEIL || op == TR_FORMULA_TRUNC;
     uint32_t exact =
@@ -280,9 +284,15 @@ static uint32_t lower_output(tr_lowering *s, const tr_port *output) {
 }
 
 static tr_status check_calls(const tr_lowering *s, size_t first, const tr_formula_node *node) {
+    if (s->is_wide && node->op == TR_FORMULA_NUMBER && node->digits > UINT64_C(1) << 53) {
+        tr_formula_fail(&s->blueprint->spec->formula, node->offset, node->length,
+                        "Toprope generates integer constants up to 2^53; make this one an input");
+        return TR_UNSUPPORTED;
+    }
     for (size_t i = first; i < s->list.count; i++) {
         tr_formula_op op = tr_step_at(s, i)->op;
-        if (!tr_formula_ops[op].arity || tr_lowering_has(s, tr_lowered_step_call_for(op).opcode))
+        if (!tr_formula_ops[op].arity || (s->is_wide && tr_step_at(s, i)->is_integer) ||
+            tr_lowering_has(s, tr_lowered_step_call_for(op).opcode))
             continue;
         tr_formula_fail(&s->blueprint->spec->formula, node->offset, node->length,
                         "this needs the call %s, which %s lacks",
@@ -309,7 +319,7 @@ static void name_step(tr_lowering *s, uint32_t node) {
 
 tr_status tr_lowering_make(const tr_blueprint *blueprint, size_t combination, tr_lowering *steps) {
     const tr_formula *formula = &blueprint->spec->formula;
-    *steps = (tr_lowering){blueprint, combination,
+    *steps = (tr_lowering){blueprint, combination, tr_blueprint_is_wide(blueprint, combination),
                            .of_node = tr_alloc(formula->nodes.count, sizeof *steps->of_node),
                            .of_output = tr_alloc(blueprint->outputs.count, sizeof *steps->of_output)};
     for (size_t i = 0; i < blueprint->socs.count; i++)

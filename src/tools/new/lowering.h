@@ -1,4 +1,4 @@
-/* A formula in the operations that a chip has calls for, on float32 and int32. */
+/* A formula in the operations that a chip has calls for, on float32 and on int32 or int64. */
 #pragma once
 
 #include "sim/isa/table.h"
@@ -11,15 +11,16 @@ typedef enum tr_level {
     TR_LEVEL_TILE
 } tr_level;
 
-/* A comparison is only ever the first operand of a WHERE, and both are of floats. TO_FLOAT32 and TO_INT32
- * change between the two types, and the other casts keep theirs. */
+/* A comparison is only ever the first operand of a WHERE, and both are of floats. TO_FLOAT32 and the
+ * cast to the integers' type change between the two types, and the other casts keep theirs. */
 typedef struct tr_lowered_step {
     tr_formula_op op;
     uint32_t operands[TR_FORMULA_MAX_OPERANDS]; /* earlier steps */
     double number;                              /* TR_FORMULA_NUMBER */
     const tr_port *port;                        /* TR_FORMULA_NAME */
-    bool is_integer;                            /* it is an int32 */
-    bool is_whole;                              /* that, or a float that an int32 could stand for */
+    bool is_integer;                            /* it is an int32, or an int64 */
+    bool is_whole;                              /* that, or a float that one could stand for */
+    bool is_natural;                            /* it cannot be negative, so all 64 bits are its magnitude */
     tr_level level;
     uint64_t members; /* that a tile is made of */
     unsigned pass;    /* how many passes over a block must have ended before it can be computed */
@@ -29,6 +30,7 @@ typedef struct tr_lowered_step {
 typedef struct tr_lowering {
     const tr_blueprint *blueprint;
     size_t combination; /* it serves all whose tensors are of the same kinds: floating, integer or bool */
+    bool is_wide;       /* its integers are int64 */
     TR_LIST(tr_lowered_step) list;
     uint32_t *of_node, *of_output; /* the step that gives each node of the formula, and each output */
     unsigned families;             /* tr_family bits of the blueprint's chips */
@@ -51,6 +53,10 @@ bool tr_lowering_has(const tr_lowering *steps, tr_opcode opcode);
 /* Refuses, with a caret, a function that a chip has no way to compute. Free them after a failure too. */
 tr_status tr_lowering_make(const tr_blueprint *blueprint, size_t combination, tr_lowering *steps);
 void tr_lowering_free(tr_lowering *steps);
+
+static inline tr_formula_op tr_lowering_integer_cast(const tr_lowering *steps) {
+    return steps->is_wide ? TR_FORMULA_TO_INT64 : TR_FORMULA_TO_INT32;
+}
 
 static inline bool tr_lowered_step_compares(tr_formula_op op) {
     return op >= TR_FORMULA_LESS && op <= TR_FORMULA_NOT_EQUAL;

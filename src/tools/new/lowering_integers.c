@@ -1,6 +1,6 @@
 /* Exact arithmetic on int32, from the little that the vector unit has for it: sums, products and extremes. A
  * float tells whether an integer is 0 and what its sign is, however large it is, so floats decide the rest.
- */
+ * The same serves int64, which files/wide_tiles.h can divide too. */
 #include "tools/new/steps.h"
 
 enum {
@@ -39,8 +39,12 @@ static uint32_t compare(tr_lowering *s, tr_formula_op op, uint32_t a, uint32_t b
 
 static uint32_t choose(tr_lowering *s, uint32_t condition, uint32_t then, uint32_t otherwise) {
     uint32_t truth = tr_steps_as_integer(s, tr_steps_truth(s, condition));
-    return binary(s, TR_FORMULA_ADD, binary(s, TR_FORMULA_MULTIPLY, truth, then),
-                  less_product(s, otherwise, truth, otherwise));
+    uint32_t chosen = binary(s, TR_FORMULA_MULTIPLY, truth, then),
+             other = less_product(s, otherwise, truth, otherwise);
+    return tr_steps_add(s, (tr_lowered_step){TR_FORMULA_ADD,
+                                             {chosen, other},
+                                             .is_natural = tr_step_at(s, then)->is_natural &&
+                                                           tr_step_at(s, otherwise)->is_natural});
 }
 
 typedef struct division {
@@ -56,6 +60,8 @@ static uint32_t is_opposed(tr_lowering *s, uint32_t x, uint32_t divisor) {
 /* Rounds down. A float's quotient has 24 good bits, and a second one, of what remains, has the rest. The
  * remainder is then smaller than the divisor, and only its sign may be wrong. Division by 0 gives zeros. */
 static division divide(tr_lowering *s, uint32_t a, uint32_t b) {
+    if (s->is_wide)
+        return (division){binary(s, TR_FORMULA_FLOOR_DIVIDE, a, b), binary(s, TR_FORMULA_MODULO, a, b)};
     if (tr_step_at(s, b)->op != TR_FORMULA_NUMBER || tr_step_at(s, b)->number == 0) {
         uint32_t is_zero = tr_steps_as_integer(s, against_zero(s, TR_FORMULA_EQUAL, b));
         a = less_product(s, a, is_zero, a);
@@ -75,7 +81,7 @@ static division divide(tr_lowering *s, uint32_t a, uint32_t b) {
         binary(s, TR_FORMULA_ADD, own.remainder, binary(s, TR_FORMULA_MULTIPLY, overshoots, b))};
 }
 
-/* Replaces the operands from `first` on by int32 ones, if they are all whole and one is that already. */
+/* Replaces the operands from `first` on by integers, if they are all whole and one is that already. */
 static bool make_integers(tr_lowering *s, uint32_t *operands, unsigned first, unsigned end) {
     bool any = false, all = true;
     for (unsigned i = first; i < end; i++) {
@@ -108,6 +114,9 @@ uint32_t tr_steps_on_integers(tr_lowering *s, tr_formula_op op, const uint32_t *
     uint32_t x = own[0], y = own[1];
     if (tr_lowered_step_compares(op))
         return compare(s, op, x, y);
+    if (tr_step_at(s, x)->is_natural &&
+        (op == TR_FORMULA_ABS || op == TR_FORMULA_RELU || op == TR_FORMULA_SIGN))
+        return op == TR_FORMULA_SIGN ? binary(s, TR_FORMULA_MINIMUM, x, integer(s, 1)) : x;
     switch (op) {
     case TR_FORMULA_ADD:
     case TR_FORMULA_SUBTRACT:

@@ -50,17 +50,25 @@ void tr_write_formula_lines(const tr_design *design, const char *prefix, tr_text
     }
 }
 
-static tr_status copy_files(const tr_blueprint *blueprint, const char *folder, json_t *names) {
+static char *shipped_path(const char *name) {
+    return tr_format("%s/share/toprope/new/%s", tr_install_prefix(), tr_path_name(name));
+}
+
+static tr_status copy_files(const tr_design *design, const char *folder, json_t *names) {
+    const tr_blueprint *blueprint = design->blueprint;
     TR_AUTO_STRINGS copied = {0};
     TR_STRINGS_ADD_ALL(&copied, "build.sh", "run.sh");
     if (!blueprint->script)
         TR_STRINGS_ADD_ALL(&copied, "op_host/tile_plan.h", "op_kernel/tiles.h", "op_kernel/tile_copies.h",
                            "op_kernel/tile_maths.h");
+    if (blueprint->is_wide)
+        TR_STRINGS_ADD_ALL(&copied, "op_kernel/wide_tiles.h");
     if (blueprint->product.name)
         TR_STRINGS_ADD_ALL(&copied, "op_kernel/product.h");
+    if (design->has_binding)
+        TR_STRINGS_ADD_ALL(&copied, "pytorch/outputs.h");
     for (char **name = copied.items; *name; name++) {
-        TR_AUTO_FREE char *from =
-            tr_format("%s/share/toprope/new/%s", tr_install_prefix(), tr_path_name(*name));
+        TR_AUTO_FREE char *from = shipped_path(*name);
         TR_AUTO_FREE char *to = tr_format("%s/%s", folder, *name);
         TR_TRY(tr_file_copy(from, to));
         if (tr_ends_with(to, ".sh") && chmod(to, 0755) != 0)
@@ -68,6 +76,45 @@ static tr_status copy_files(const tr_blueprint *blueprint, const char *folder, j
         json_array_append_new(names, json_string(*name));
     }
     return TR_OK;
+}
+
+/* Replaces each @KEY@. `values` has the keys and their values in turn. */
+static tr_text fill_in(const char *pattern, const char *const *values) {
+    tr_text text = {0};
+    while (*pattern) {
+        const char *const *key = values;
+        while (*key && !tr_starts_with(pattern, *key))
+            key += 2;
+        tr_text_add_bytes(&text, *key ? key[1] : pattern, *key ? strlen(key[1]) : 1);
+        pattern += *key ? strlen(*key) : 1;
+    }
+    return text;
+}
+
+static tr_status write_binding(const tr_design *design, const char *folder, json_t *names) {
+    static const char *const templates[][2] = {{"setup.py.in", "pytorch/setup.py"},
+                                               {"__init__.py.in", "pytorch/@PACKAGE@/__init__.py"},
+                                               {"test.py.in", "pytorch/tests/test_@ENTRY@.py"}};
+    const tr_blueprint *blueprint = design->blueprint;
+    TR_TRY(tr_binding_check(blueprint));
+    TR_AUTO_TEXT constants = {0};
+    TR_TRY(tr_write_binding_cases(blueprint, &constants));
+    TR_AUTO_FREE char *package = tr_format("%s_ops", blueprint->entry);
+    const char *const values[] = {"@TYPE@",         blueprint->type, "@ENTRY@",
+                                  blueprint->entry, "@PACKAGE@",     package,
+                                  "@CONSTANTS@",    constants.data,  NULL};
+    for (size_t i = 0; i < TR_LENGTH(templates); i++) {
+        TR_AUTO_FREE char *path = shipped_path(templates[i][0]);
+        TR_AUTO_TEXT pattern = {0}, name = fill_in(templates[i][1], values);
+        TR_TRY(tr_file_read(path, SIZE_MAX / 2, &pattern));
+        tr_text text = fill_in(pattern.data, values);
+        TR_TRY(tr_text_file_write(folder, name.data, &text));
+        json_array_append_new(names, json_string(name.data));
+    }
+    tr_text binding = {0};
+    tr_write_binding(design, &binding);
+    json_array_append_new(names, json_string("pytorch/binding.cpp"));
+    return tr_text_file_write(folder, "pytorch/binding.cpp", &binding);
 }
 
 static tr_status write_files(const tr_design *design, const char *folder, json_t *names) {
@@ -86,7 +133,9 @@ static tr_status write_files(const tr_design *design, const char *folder, json_t
         TR_TRY(tr_text_file_write(folder, name, &text));
         json_array_append_new(names, json_string(name));
     }
-    return copy_files(blueprint, folder, names);
+    if (design->has_binding)
+        TR_TRY(write_binding(design, folder, names));
+    return copy_files(design, folder, names);
 }
 
 /* rename() replaces an empty folder and nothing else. */
@@ -118,16 +167,24 @@ static tr_status require(tr_design *design, unsigned families, const char *abili
     return TR_OK;
 }
 
-/* Integers are computed as int32, and a bool as a float. */
+static bool takes(tr_opcode opcode, tr_dtype dtype, tr_family family) {
+    return tr_instruction_types_on(&tr_instruction_table[opcode], family) & TR_TYPE(dtype);
+}
+
+/* Narrow integers are computed as int32, and a bool as a float. Wide ones need only be moved and converted.
+ */
+static bool computes_with(tr_dtype dtype, tr_family family) {
+    if (tr_dtype_is_wide(dtype))
+        return takes(TR_OP_DATA_COPY_PAD, TR_INT64, family);
+    if (tr_dtype_is_integer(dtype))
+        return takes(TR_OP_ADDS, TR_INT32, family);
+    return dtype == TR_BOOL || dtype == TR_DTYPE_NONE || takes(TR_OP_DUPLICATE, dtype, family);
+}
+
 static tr_status require_type(tr_design *design, tr_dtype dtype) {
-    bool is_integer = tr_dtype_is_integer(dtype);
     unsigned families = 0;
     for (tr_family family = 1; family & TR_ALL_FAMILIES; family <<= 1)
-        if (dtype == TR_BOOL || dtype == TR_DTYPE_NONE ||
-            tr_instruction_types_on(&tr_instruction_table[is_integer ? TR_OP_ADDS : TR_OP_DUPLICATE],
-                                    family) &
-                TR_TYPE(is_integer ? TR_INT32 : dtype))
-            families |= family;
+        families |= computes_with(dtype, family) ? family : 0;
     TR_AUTO_FREE char *ability = tr_format("compute with %s", tr_dtype_name(dtype));
     return require(design, families, ability);
 }
@@ -167,8 +224,9 @@ static json_t *names_of(const tr_ports *ports) {
     return names;
 }
 
-static tr_status author(const tr_blueprint *blueprint, const char *folder, tr_report *report) {
-    tr_design design = {blueprint};
+static tr_status author(const tr_blueprint *blueprint, bool has_binding, const char *folder,
+                        tr_report *report) {
+    tr_design design = {blueprint, has_binding};
     json_auto_t *files = json_array();
     tr_status status = blueprint->script ? design_skeleton(&design) : design_formula(&design);
     if (status == TR_OK)
@@ -184,12 +242,12 @@ static tr_status author(const tr_blueprint *blueprint, const char *folder, tr_re
     return status;
 }
 
-tr_status tr_new_project(const char *name, const tr_spec *spec, const char *script, const tr_soc *soc,
-                         const char *folder, tr_report *report) {
+tr_status tr_new_project(const tr_new_request *request, const char *folder, tr_report *report) {
     tr_blueprint blueprint;
-    tr_status status = tr_blueprint_draw(name, spec, script, soc, &blueprint);
+    tr_status status =
+        tr_blueprint_draw(request->name, request->spec, request->script, request->soc, &blueprint);
     if (status == TR_OK)
-        status = author(&blueprint, folder, report);
+        status = author(&blueprint, request->has_binding, folder, report);
     tr_blueprint_free(&blueprint);
     return status;
 }

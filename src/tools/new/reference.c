@@ -42,7 +42,11 @@ static const char *const forms[TR_FORMULA_OP_COUNT] = {
     [TR_FORMULA_TO_INT8] = "_wrapped($0, np.int8)",
     [TR_FORMULA_TO_UINT8] = "_wrapped($0, np.uint8)",
     [TR_FORMULA_TO_INT16] = "_wrapped($0, np.int16)",
+    [TR_FORMULA_TO_UINT16] = "_wrapped($0, np.uint16)",
     [TR_FORMULA_TO_INT32] = "_wrapped($0, np.int32)",
+    [TR_FORMULA_TO_UINT32] = "_wrapped($0, np.uint32)",
+    [TR_FORMULA_TO_INT64] = "_wrapped($0, np.int64)",
+    [TR_FORMULA_TO_UINT64] = "_wrapped($0, np.uint64)",
     [TR_FORMULA_REDUCE_SUM] = "np.sum(^0, axis=#, keepdims=True)",
     [TR_FORMULA_REDUCE_MEAN] = "np.mean(^0, axis=#, keepdims=True)",
     [TR_FORMULA_REDUCE_MAX] = "np.max(^0, axis=#, keepdims=True, initial=-np.inf)",
@@ -103,8 +107,8 @@ static int binding(tr_formula_op op) {
 }
 
 static void print_number(printer *p, double number) {
-    if (p->has_integers && fabs(number) <= INT32_MAX && number == trunc(number)) {
-        tr_text_add(&p->text, "%d", (int)number);
+    if (p->has_integers && tr_number_is_whole(number, p->blueprint->is_wide)) {
+        tr_text_add(&p->text, "%.0f", number);
         return;
     }
     TR_AUTO_FREE char *digits = tr_number_text(number, false);

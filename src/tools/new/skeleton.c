@@ -9,12 +9,8 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_plain(const tr_port *port) {
-    return !port->stated || !(port->stated->omitted || port->stated->count);
-}
-
 static bool is_measured(const tr_port *input) {
-    return is_plain(input) && input->pattern.given;
+    return tr_port_is_plain(input) && input->pattern.given;
 }
 
 static void list_symbols(const tr_blueprint *blueprint, tr_strings *symbols) {
@@ -27,31 +23,40 @@ static void list_symbols(const tr_blueprint *blueprint, tr_strings *symbols) {
             tr_strings_add(symbols, "%s", all.items[i]);
 }
 
-static bool has_leading_axes(const tr_blueprint *blueprint) {
+/* The first input whose pattern starts with "...", or NULL. */
+static const tr_port *find_leader(const tr_blueprint *blueprint) {
     TR_EACH_PORT(input, blueprint->inputs)
         if (is_measured(input) && input->pattern.has_leading_axes)
-            return true;
-    return false;
+            return input;
+    return NULL;
 }
 
 /* Arithmetic in C++. Each of these is false for what it cannot write. */
 
-static bool write_name(const tr_blueprint *blueprint, const char *name, tr_text *text) {
+typedef struct scope {
+    const tr_blueprint *blueprint;
+    bool is_binding; /* and not op_host */
+} scope;
+
+static bool write_name(const scope *in, const char *name, tr_text *text) {
     TR_AUTO_STRINGS symbols = {0};
-    list_symbols(blueprint, &symbols);
-    const tr_port *attribute = tr_ports_find(&blueprint->attributes, name);
-    if (attribute)
-        tr_text_add(text, "*attrs->GetAttrPointer<int64_t>(%td)", attribute - blueprint->attributes.items);
+    list_symbols(in->blueprint, &symbols);
+    const tr_port *attribute = tr_ports_find(&in->blueprint->attributes, name);
+    if (attribute && in->is_binding)
+        tr_text_add(text, "%sAttr", name);
+    else if (attribute)
+        tr_text_add(text, "*attrs->GetAttrPointer<int64_t>(%td)",
+                    attribute - in->blueprint->attributes.items);
     else
         tr_text_add(text, "lengths.%s", name);
     return attribute ? attribute->kind == TR_ATTRIBUTE_INT : tr_strings_contain(&symbols, name);
 }
 
-static bool write_node(const tr_blueprint *blueprint, const tr_formula *formula, uint32_t index,
-                       bool is_operand, tr_text *text) {
+static bool write_node(const scope *in, const tr_formula *formula, uint32_t index, bool is_operand,
+                       tr_text *text) {
     const tr_formula_node *node = &formula->nodes.items[index];
     if (node->op == TR_FORMULA_NAME)
-        return write_name(blueprint, formula->names.items[node->name], text);
+        return write_name(in, formula->names.items[node->name], text);
     if (node->op == TR_FORMULA_NUMBER) {
         tr_text_add(text, "%.0f", node->number);
         return node->number == trunc(node->number) && node->number < 0x1p63;
@@ -66,28 +71,29 @@ static bool write_node(const tr_blueprint *blueprint, const tr_formula *formula,
     if (tr_formula_ops[own->op].arity != 2 || (!function && own->op > TR_FORMULA_MODULO))
         return false;
     tr_text_add(text, "%s%s", function ? function : "", function || is_operand ? "(" : "");
-    bool is_written = write_node(blueprint, formula, own->operands[0], !function, text);
+    bool is_written = write_node(in, formula, own->operands[0], !function, text);
     tr_text_add(text, function ? "%s " : " %.1s ", function ? "," : tr_formula_ops[own->op].name);
-    is_written &= write_node(blueprint, formula, own->operands[1], !function, text);
+    is_written &= write_node(in, formula, own->operands[1], !function, text);
     tr_text_add(text, "%s", function || is_operand ? ")" : "");
     return is_written;
 }
 
-static bool write_quantity(const tr_blueprint *blueprint, const tr_quantity *quantity, bool is_operand,
-                           tr_text *text) {
-    return write_node(blueprint, &quantity->formula, quantity->formula.statements.items->node, is_operand,
-                      text);
+static bool write_quantity(const scope *in, const tr_quantity *quantity, bool is_operand, tr_text *text) {
+    return write_node(in, &quantity->formula, quantity->formula.statements.items->node, is_operand, text);
 }
 
-static bool write_axis(const tr_blueprint *blueprint, const tr_pattern_axis *axis, tr_text *text) {
+static bool write_axis(const scope *in, const tr_pattern_axis *axis, tr_text *text) {
     if (!axis->symbol && !axis->quantity)
         tr_text_add(text, "%" PRId64, axis->length);
-    return axis->quantity ? write_quantity(blueprint, axis->quantity, false, text)
-                          : !axis->symbol || write_name(blueprint, axis->symbol, text);
+    return axis->quantity ? write_quantity(in, axis->quantity, false, text)
+                          : !axis->symbol || write_name(in, axis->symbol, text);
 }
 
-static void write_dimension(const tr_port *input, unsigned axis, tr_text *text) {
-    if (input->pattern.has_leading_axes)
+static void write_dimension(const scope *in, const tr_port *input, unsigned axis, tr_text *text) {
+    if (in->is_binding)
+        tr_text_add(text, "%sIn.size(%d)", input->name,
+                    (int)axis - (input->pattern.has_leading_axes ? (int)input->pattern.rank : 0));
+    else if (input->pattern.has_leading_axes)
         tr_text_add(text, "%sShape.GetDim(%sShape.GetDimNum() - %u)", input->name, input->name,
                     input->pattern.rank - axis);
     else
@@ -107,14 +113,14 @@ static bool is_linear(const tr_pattern_axis *axis, const char *symbol, double *f
            *factor == trunc(*factor) && *term == trunc(*term) && values[2] == 2 * *factor + *term;
 }
 
-static bool write_measurement(const tr_blueprint *blueprint, const char *symbol, tr_text *text) {
-    TR_EACH_PORT(input, blueprint->inputs) {
+static bool write_measurement(const scope *in, const char *symbol, tr_text *text) {
+    TR_EACH_PORT(input, in->blueprint->inputs) {
         for (unsigned i = 0; is_measured(input) && i < input->pattern.rank; i++) {
             double factor, term;
             if (!is_linear(&input->pattern.axes[i], symbol, &factor, &term))
                 continue;
             tr_text_add(text, "    lengths.%s = %s", symbol, term && factor != 1 ? "(" : "");
-            write_dimension(input, i, text);
+            write_dimension(in, input, i, text);
             if (term)
                 tr_text_add(text, " %c %.0f%s", term > 0 ? '-' : '+', fabs(term), factor != 1 ? ")" : "");
             if (factor != 1)
@@ -129,7 +135,7 @@ static bool write_measurement(const tr_blueprint *blueprint, const char *symbol,
 static tr_status check_pattern(const tr_blueprint *blueprint, const tr_port *port) {
     TR_AUTO_TEXT ignored = {0};
     for (unsigned i = 0; i < port->pattern.rank; i++)
-        if (!write_axis(blueprint, &port->pattern.axes[i], &ignored))
+        if (!write_axis(&(scope){blueprint}, &port->pattern.axes[i], &ignored))
             return tr_yaml_locate(
                 port->stated->place,
                 tr_fail(TR_UNSUPPORTED,
@@ -144,18 +150,18 @@ tr_status tr_skeleton_check(const tr_blueprint *blueprint) {
     TR_AUTO_TEXT ignored = {0};
     list_symbols(blueprint, &symbols);
     for (size_t i = 0; i < symbols.count; i++)
-        if (!write_measurement(blueprint, symbols.items[i], &ignored))
+        if (!write_measurement(&(scope){blueprint}, symbols.items[i], &ignored))
             return tr_fail(TR_UNSUPPORTED,
                            "op_host can measure %s only from an input's axis such as %s or 2 * %s + 1",
                            symbols.items[i], symbols.items[i], symbols.items[i]);
-    if (!is_plain(blueprint->inputs.items))
+    if (!tr_port_is_plain(blueprint->inputs.items))
         return tr_fail(TR_UNSUPPORTED,
                        "Toprope generates operators whose first input is one required tensor");
     TR_EACH_PORT(input, blueprint->inputs)
         if (is_measured(input))
             TR_TRY(check_pattern(blueprint, input));
     TR_EACH_PORT(output, blueprint->outputs) {
-        if (!is_plain(output))
+        if (!tr_port_is_plain(output))
             return tr_yaml_locate(
                 output->stated->place,
                 tr_fail(TR_UNSUPPORTED, "Toprope does not generate optional outputs or lists of them"));
@@ -175,7 +181,7 @@ void tr_write_skeleton_tiling_header(const tr_design *design, tr_text *text) {
         "#pragma once\n\n#include \"register/tilingdata_base.h\"\n\nnamespace optiling {\n"
         "BEGIN_TILING_DATA_DEF(%sTilingData)\nTILING_DATA_FIELD_DEF(int64_t, totalLength); // of %s\n%s",
         blueprint->type, blueprint->inputs.items->name,
-        has_leading_axes(blueprint)
+        find_leader(blueprint)
             ? "TILING_DATA_FIELD_DEF(int64_t, leadingLength); // of the axes that the spec writes as ...\n"
             : "");
     for (size_t i = 0; i < symbols.count; i++)
@@ -190,8 +196,8 @@ static void write_limits(const tr_blueprint *blueprint, tr_text *text) {
         const tr_quantity *limits[] = {symbol->min, symbol->max, symbol->multiple_of};
         for (size_t k = 0; k < TR_LENGTH(limits); k++) {
             TR_AUTO_TEXT name = {0}, limit = {0};
-            if (limits[k] && write_name(blueprint, symbol->name, &name) &&
-                write_quantity(blueprint, limits[k], true, &limit))
+            if (limits[k] && write_name(&(scope){blueprint}, symbol->name, &name) &&
+                write_quantity(&(scope){blueprint}, limits[k], true, &limit))
                 tr_text_add(text, "    if (%s %s %s%s)\n        return false;\n", name.data, operators[k],
                             limit.data, k == 2 ? " != 0" : "");
         }
@@ -203,8 +209,8 @@ static void write_axis_checks(const tr_blueprint *blueprint, const tr_port *inpu
                               tr_text *text) {
     for (unsigned i = 0; i < input->pattern.rank; i++) {
         TR_AUTO_TEXT given = {0}, wanted = {0};
-        write_dimension(input, i, &given);
-        write_axis(blueprint, &input->pattern.axes[i], &wanted);
+        write_dimension(&(scope){blueprint}, input, i, &given);
+        write_axis(&(scope){blueprint}, &input->pattern.axes[i], &wanted);
         TR_AUTO_FREE char *measurement = tr_format("%s = %s;", wanted.data, given.data);
         if (!strstr(measurements, measurement))
             tr_text_add(text, "    if (%s != %s)\n        return false;\n", given.data, wanted.data);
@@ -213,7 +219,7 @@ static void write_axis_checks(const tr_blueprint *blueprint, const tr_port *inpu
 
 static void write_measuring(const tr_blueprint *blueprint, const tr_strings *symbols, tr_text *text) {
     tr_text_add(text, "namespace {\n// The spec's symbols.\nstruct Lengths {\n%s",
-                has_leading_axes(blueprint) ? "    gert::Shape leading;\n" : "");
+                find_leader(blueprint) ? "    gert::Shape leading;\n" : "");
     for (size_t i = 0; i < symbols->count; i++)
         tr_text_add(text, "    int64_t %s;\n", symbols->items[i]);
     tr_text_add(text,
@@ -223,12 +229,11 @@ static void write_measuring(const tr_blueprint *blueprint, const tr_strings *sym
         if (is_measured(input))
             tr_text_add(text, "const gert::Shape &%sShape, ", input->name);
     tr_text_add(text, "const gert::RuntimeAttrs *attrs, Lengths &lengths) {\n");
-    const tr_port *leader = NULL;
+    const tr_port *leader = find_leader(blueprint);
     TR_EACH_PORT(input, blueprint->inputs) {
         if (is_measured(input) && (input->pattern.rank || !input->pattern.has_leading_axes))
             tr_text_add(text, "    if (%sShape.GetDimNum() %s %u)\n        return false;\n", input->name,
                         input->pattern.has_leading_axes ? "<" : "!=", input->pattern.rank);
-        leader = !leader && is_measured(input) && input->pattern.has_leading_axes ? input : leader;
     }
     if (leader)
         tr_text_add(
@@ -237,7 +242,7 @@ static void write_measuring(const tr_blueprint *blueprint, const tr_strings *sym
             leader->name, leader->name, leader->pattern.rank);
     tr_text found = {0};
     for (size_t i = 0; i < symbols->count; i++)
-        write_measurement(blueprint, symbols->items[i], &found);
+        write_measurement(&(scope){blueprint}, symbols->items[i], &found);
     TR_AUTO_FREE char *measurements = tr_text_take(&found);
     tr_text_add(text, "%s", measurements);
     write_limits(blueprint, text);
@@ -252,7 +257,7 @@ static void write_measure_call(const tr_blueprint *blueprint, const char *before
     const char *getter = "GetInputShape";
     tr_text_add(text, "    Lengths lengths;\n    if (!Measure(");
     TR_EACH_PORT(input, blueprint->inputs) {
-        getter = is_plain(input) ? getter : "GetRequiredInputShape";
+        getter = tr_port_is_plain(input) ? getter : "GetRequiredInputShape";
         if (is_measured(input))
             tr_text_add(text, "%scontext->%s(%td)%s,\n                 ", before, getter,
                         input - blueprint->inputs.items, after);
@@ -264,12 +269,12 @@ static void write_output_shape(const tr_blueprint *blueprint, const tr_port *out
     const tr_shape_pattern *pattern = &output->pattern;
     tr_text_add(text, "    gert::Shape &%sShape = *context->GetOutputShape(%td);\n    %sShape = %s;\n",
                 output->name, output - blueprint->outputs.items, output->name,
-                !pattern->given                                            ? "*context->GetInputShape(0)"
-                : pattern->has_leading_axes && has_leading_axes(blueprint) ? "lengths.leading"
-                                                                           : "gert::Shape()");
+                !pattern->given                                       ? "*context->GetInputShape(0)"
+                : pattern->has_leading_axes && find_leader(blueprint) ? "lengths.leading"
+                                                                      : "gert::Shape()");
     for (unsigned i = 0; i < pattern->rank; i++) {
         tr_text_add(text, "    %sShape.AppendDim(", output->name);
-        write_axis(blueprint, &pattern->axes[i], text);
+        write_axis(&(scope){blueprint}, &pattern->axes[i], text);
         tr_text_add(text, ");\n");
     }
 }
@@ -293,7 +298,7 @@ void tr_write_skeleton_host(const tr_design *design, tr_text *text) {
         "    %sTilingData tiling;\n"
         "    tiling.set_totalLength(context->GetInputShape(0)->GetStorageShape().GetShapeSize());\n%s",
         blueprint->type,
-        has_leading_axes(blueprint) ? "    tiling.set_leadingLength(lengths.leading.GetShapeSize());\n" : "");
+        find_leader(blueprint) ? "    tiling.set_leadingLength(lengths.leading.GetShapeSize());\n" : "");
     for (size_t i = 0; i < symbols.count; i++)
         tr_text_add(text, "    tiling.set_%s(lengths.%s);\n", symbols.items[i], symbols.items[i]);
     tr_write_attribute_copies(design, text);
@@ -308,6 +313,33 @@ void tr_write_skeleton_host(const tr_design *design, tr_text *text) {
         strstr(shapes.data, "attrs->") ? "    const gert::RuntimeAttrs *attrs = context->GetAttrs();\n" : "",
         shapes.data);
     tr_write_definition(design, text);
+}
+
+void tr_write_skeleton_torch_shapes(const tr_blueprint *blueprint, tr_text *text) {
+    const scope in = {blueprint, .is_binding = true};
+    const tr_port *leader = find_leader(blueprint);
+    TR_AUTO_STRINGS symbols = {0};
+    list_symbols(blueprint, &symbols);
+    for (size_t i = 0; i < symbols.count; i++)
+        tr_text_add(text, "%s%s%s", i ? ", " : "    struct { int64_t ", symbols.items[i],
+                    i + 1 < symbols.count ? "" : "; } lengths;\n");
+    for (size_t i = 0; i < symbols.count; i++)
+        write_measurement(&in, symbols.items[i], text);
+    TR_EACH_PORT(output, blueprint->outputs) {
+        const tr_shape_pattern *pattern = &output->pattern;
+        tr_text_add(text, "    std::vector<int64_t> %sShape", output->name);
+        if (!pattern->given)
+            tr_text_add(text, " = %sIn.sizes().vec()", blueprint->inputs.items->name);
+        else if (pattern->has_leading_axes && leader)
+            tr_text_add(text, " = %sIn.sizes().slice(0, %sIn.dim() - %u).vec()", leader->name, leader->name,
+                        leader->pattern.rank);
+        tr_text_add(text, ";\n");
+        for (unsigned i = 0; i < pattern->rank; i++) {
+            tr_text_add(text, "    %sShape.push_back(", output->name);
+            write_axis(&in, &pattern->axes[i], text);
+            tr_text_add(text, ");\n");
+        }
+    }
 }
 
 /* op_kernel */

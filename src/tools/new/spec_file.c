@@ -53,8 +53,7 @@ static void copy_key(const tr_yaml *map, const char *key, const char *before, co
     tr_text_add(text, "%s", after);
 }
 
-/* Unless one is stated, a range within the domain of the functions that take the input as it is. */
-static tr_range range_of(const tr_spec *spec, const tr_port *input, tr_dtype dtype) {
+tr_range tr_design_range(const tr_spec *spec, const tr_port *input, tr_dtype dtype) {
     tr_range range = tr_spec_range(spec, input->name, dtype);
     if (tr_spec_stated_range(spec, input->name, dtype))
         return range;
@@ -86,7 +85,7 @@ static bool has_arithmetic_range(const tr_spec *spec, const tr_port *input) {
 }
 
 static bool is_default_range(const tr_spec *spec, const tr_port *input, tr_dtype dtype) {
-    tr_range range = range_of(spec, input, dtype), usual = tr_spec_range(spec, input->name, dtype);
+    tr_range range = tr_design_range(spec, input, dtype), usual = tr_spec_range(spec, input->name, dtype);
     return !tr_spec_stated_range(spec, input->name, dtype) && range.low == usual.low &&
            range.high == usual.high;
 }
@@ -105,8 +104,8 @@ static void add_ranges(const tr_spec *spec, const tr_port *input, tr_text *text)
         if (written >> dtype & 1 || is_default_range(spec, input, dtype))
             continue;
         TR_AUTO_TEXT own = {0};
-        add_number(&own, "[", range_of(spec, input, dtype).low);
-        add_number(&own, ", ", range_of(spec, input, dtype).high);
+        add_number(&own, "[", tr_design_range(spec, input, dtype).low);
+        add_number(&own, ", ", tr_design_range(spec, input, dtype).high);
         if (!first.length)
             tr_text_add(&first, "%s", own.data);
         alike &= strcmp(own.data, first.data) == 0;
@@ -187,8 +186,7 @@ static void list_symbols(const tr_blueprint *blueprint, tr_strings *symbols) {
         tr_symbols_list(&input->pattern, symbols);
 }
 
-/* With an axis on either side of those that are counted from the front. */
-static size_t usual_rank(const tr_spec *spec) {
+size_t tr_design_usual_rank(const tr_spec *spec) {
     size_t rank = 2;
     for (size_t i = 0; i < spec->reduction_axes.count; i++) {
         int axis = spec->reduction_axes.items[i];
@@ -217,11 +215,11 @@ static bool takes_any_shape(const tr_blueprint *blueprint) {
 static void add_usual_shapes(const tr_blueprint *blueprint, tr_text *text) {
     const tr_spec *spec = blueprint->spec;
     const tr_shape_pattern *first = &blueprint->inputs.items->pattern;
-    if (takes_any_shape(blueprint) && usual_rank(spec) == 2) {
+    if (takes_any_shape(blueprint) && tr_design_usual_rank(spec) == 2) {
         tr_text_add(text, "shapes: [[1, 128], [4, 2048], [32, 4096]]\n");
     } else if (takes_any_shape(blueprint)) {
         tr_text_add(text, "shapes: [[");
-        for (size_t back = usual_rank(spec); back-- > 2;)
+        for (size_t back = tr_design_usual_rank(spec); back-- > 2;)
             tr_text_add(text, "%d, ", back < 5 ? 4 : 1);
         tr_text_add(text, "32, 256]]\n");
     } else if (first->given && !first->has_leading_axes) {
@@ -327,7 +325,7 @@ void tr_write_cases(const tr_design *design, tr_text *text) {
         "format: %d\ncases:",
         design->blueprint->inputs.items[0].name, design->blueprint->outputs.items[0].name, TR_SPEC_FORMAT);
     tr_text_add(text, "%s",
-                takes_any_shape(design->blueprint) && usual_rank(design->blueprint->spec) == 2 &&
+                takes_any_shape(design->blueprint) && tr_design_usual_rank(design->blueprint->spec) == 2 &&
                         !stated_key(design->blueprint->spec, "dynamic_shape")
                     ? "\n  - {name: less-than-a-block, shape: [1, 5]}\n"
                       "  - {name: unaligned-rows, shape: [37, 301]}\n"

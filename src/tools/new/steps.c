@@ -1,6 +1,7 @@
 #include "tools/new/steps.h"
 
 #include "spec/formula/integers.h"
+#include "spec/tensors/elements.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,13 +34,25 @@ static char *label_of(const tr_lowering *s, const tr_lowered_step *step) {
     return NULL;
 }
 
+static bool is_natural(const tr_lowering *s, const tr_lowered_step *step) {
+    tr_dtype cast = tr_formula_op_cast_type(step->op);
+    if (tr_dtype_is_integer(cast) && tr_step_at(s, step->operands[0])->is_integer)
+        return tr_dtype_lowest(cast) == 0;
+    bool keeps_sign =
+        step->op != TR_FORMULA_SUBTRACT && (tr_whole_op_is_closed(step->op) || tr_dtype_is_integer(cast));
+    for (unsigned i = step->op == TR_FORMULA_WHERE; i < tr_formula_ops[step->op].arity; i++)
+        keeps_sign &= tr_step_at(s, step->operands[i])->is_natural;
+    return keeps_sign;
+}
+
 static void inherit(const tr_lowering *s, tr_lowered_step *step) {
     unsigned arity = tr_formula_ops[step->op].arity;
     if (!arity)
         return;
-    step->is_integer = step->op == TR_FORMULA_TO_INT32 ||
+    step->is_integer = step->op == tr_lowering_integer_cast(s) ||
                        (step->op != TR_FORMULA_TO_FLOAT32 && tr_step_at(s, step->operands[0])->is_integer);
     step->is_whole = tr_whole_op_is_closed(step->op);
+    step->is_natural |= is_natural(s, step);
     for (unsigned i = 0; i < arity; i++) {
         const tr_lowered_step *operand = tr_step_at(s, step->operands[i]);
         step->level = TR_MAX(step->level, operand->level);
@@ -57,6 +70,7 @@ static void inherit(const tr_lowering *s, tr_lowered_step *step) {
 uint32_t tr_steps_add(tr_lowering *s, tr_lowered_step step) {
     inherit(s, &step);
     step.is_whole |= step.is_integer;
+    step.is_natural |= step.op == TR_FORMULA_NUMBER && step.number >= 0;
     for (uint32_t i = 0; i < s->list.count; i++) {
         const tr_lowered_step *old = tr_step_at(s, i);
         if (old->op == step.op && old->port == step.port && old->is_integer == step.is_integer &&
@@ -71,7 +85,7 @@ uint32_t tr_steps_add(tr_lowering *s, tr_lowered_step step) {
 
 uint32_t tr_steps_number(tr_lowering *s, double value) {
     return tr_steps_add(s, (tr_lowered_step){TR_FORMULA_NUMBER, .number = value,
-                                             .is_whole = fabs(value) <= INT32_MAX && value == trunc(value)});
+                                             .is_whole = tr_number_is_whole(value, s->is_wide)});
 }
 
 uint32_t tr_steps_as_float(tr_lowering *s, uint32_t x) {
@@ -86,7 +100,7 @@ uint32_t tr_steps_as_integer(tr_lowering *s, uint32_t x) {
     if (step->op == TR_FORMULA_NUMBER && step->is_whole)
         return tr_steps_add(s,
                             (tr_lowered_step){TR_FORMULA_NUMBER, .number = step->number, .is_integer = true});
-    return step->is_integer ? x : tr_steps_add(s, (tr_lowered_step){TR_FORMULA_TO_INT32, {x}});
+    return step->is_integer ? x : tr_steps_add(s, (tr_lowered_step){tr_lowering_integer_cast(s), {x}});
 }
 
 uint32_t tr_steps_choice(tr_lowering *s, tr_formula_op comparison, uint32_t a, uint32_t b, uint32_t then,

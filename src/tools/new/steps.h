@@ -26,7 +26,7 @@ enum {
     TR_NO_STEP = -1
 };
 
-/* An operation on whole numbers of which one is an int32, exactly. TR_NO_STEP for any other. */
+/* An operation on whole numbers of which one is an integer, exactly. TR_NO_STEP for any other. */
 uint32_t tr_steps_on_integers(tr_lowering *s, tr_formula_op op, const uint32_t *operands);
 /* The same for a node that is a quotient, rounded by FLOOR, CEIL or TRUNC. */
 uint32_t tr_steps_rounded_quotient(tr_lowering *s, tr_formula_op rounding, uint32_t node);

@@ -12,7 +12,8 @@ enum {
 #define BIT(dtype) (1u << (dtype))
 
 static const uint32_t computed = BIT(TR_FLOAT16) | BIT(TR_FLOAT32) | BIT(TR_BFLOAT16) | BIT(TR_INT8) |
-                                 BIT(TR_UINT8) | BIT(TR_INT16) | BIT(TR_INT32) | BIT(TR_BOOL);
+                                 BIT(TR_UINT8) | BIT(TR_INT16) | BIT(TR_UINT16) | BIT(TR_INT32) |
+                                 BIT(TR_UINT32) | BIT(TR_INT64) | BIT(TR_UINT64) | BIT(TR_BOOL);
 
 typedef TR_LIST(uint32_t) type_lists;
 
@@ -82,22 +83,52 @@ static value_type of_type(tr_dtype dtype) {
     return (value_type){dtype, tr_dtype_is_floating(dtype)};
 }
 
+static bool is_signed(tr_dtype dtype) {
+    return tr_dtype_lowest(dtype) < 0;
+}
+
 static value_type promoted(value_type a, value_type b) {
     b.dtype = b.dtype == TR_BOOL ? TR_DTYPE_NONE : b.dtype;
     if (a.is_floating != b.is_floating)
         return a.is_floating ? a : b;
     if (a.dtype == TR_DTYPE_NONE || b.dtype == TR_DTYPE_NONE || a.dtype == b.dtype)
         return a.dtype == TR_DTYPE_NONE ? b : a;
-    if (tr_dtype_bits(a.dtype) == tr_dtype_bits(b.dtype))
-        return of_type(a.is_floating ? TR_FLOAT32 : TR_INT16);
-    return tr_dtype_bits(a.dtype) > tr_dtype_bits(b.dtype) ? a : b;
+    if (a.is_floating)
+        return of_type(TR_FLOAT32);
+    value_type wider = tr_dtype_bits(a.dtype) > tr_dtype_bits(b.dtype) ? a : b;
+    if (is_signed(a.dtype) == is_signed(b.dtype) ||
+        (is_signed(wider.dtype) && tr_dtype_bits(a.dtype) != tr_dtype_bits(b.dtype)))
+        return wider;
+    return of_type(tr_dtype_bits(wider.dtype) == 8    ? TR_INT16
+                   : tr_dtype_bits(wider.dtype) == 16 ? TR_INT32
+                                                      : TR_INT64);
+}
+
+static bool has_wide_type(const tr_ports *ports, size_t combination) {
+    TR_EACH_PORT(port, *ports)
+        if (tr_dtype_is_wide(port->dtypes.items[combination]))
+            return true;
+    return false;
+}
+
+static bool has_wide_source(const tr_blueprint *blueprint, size_t combination) {
+    const tr_formula *formula = &blueprint->spec->formula;
+    for (size_t i = 0; i < formula->nodes.count; i++)
+        if (tr_dtype_is_wide(tr_formula_op_cast_type(formula->nodes.items[i].op)))
+            return true;
+    return has_wide_type(&blueprint->inputs, combination);
+}
+
+bool tr_blueprint_is_wide(const tr_blueprint *blueprint, size_t combination) {
+    return has_wide_source(blueprint, combination) || has_wide_type(&blueprint->outputs, combination);
 }
 
 static value_type type_of_node(const tr_blueprint *blueprint, const tr_formula_node *node,
                                const value_type *earlier, size_t combination) {
     const tr_formula *formula = &blueprint->spec->formula;
     if (node->op == TR_FORMULA_NUMBER)
-        return (value_type){TR_DTYPE_NONE, node->number > INT32_MAX || node->number != (int32_t)node->number};
+        return (value_type){TR_DTYPE_NONE,
+                            !tr_number_is_whole(node->number, has_wide_source(blueprint, combination))};
     if (node->op == TR_FORMULA_NAME) {
         const char *name = formula->names.items[node->name];
         const tr_port *input = tr_ports_find(&blueprint->inputs, name);
@@ -113,7 +144,7 @@ static value_type type_of_node(const tr_blueprint *blueprint, const tr_formula_n
     if (own.is_floating)
         return own;
     if (node->op == TR_FORMULA_MATMUL || (node->op == TR_FORMULA_REDUCE_SUM && own.dtype != TR_DTYPE_NONE))
-        return of_type(TR_INT32);
+        return of_type(!tr_dtype_is_wide(own.dtype) ? TR_INT32 : is_signed(own.dtype) ? TR_INT64 : TR_UINT64);
     bool is_closed =
         tr_whole_op_is_closed(node->op) ||
         (node->op == TR_FORMULA_POWER && formula->nodes.items[node->operands[1]].op == TR_FORMULA_NUMBER);
@@ -141,11 +172,11 @@ static tr_status check_types(const tr_blueprint *blueprint, const type_lists *li
     }
     for (size_t i = 0; !blueprint->script && i < lists->count; i++)
         if (lists->items[i] & ~computed)
-            return tr_fail(
-                TR_UNSUPPORTED,
-                "Toprope generates formulas for float16, bfloat16, float32, bool, int8, uint8, int16 and "
-                "int32, not for %s",
-                tr_dtype_name((tr_dtype)__builtin_ctz(lists->items[i] & ~computed)));
+            return tr_fail(TR_UNSUPPORTED,
+                           "Toprope generates formulas for float16, bfloat16, float32, bool and integers of "
+                           "8 to 64 bits, "
+                           "not for %s",
+                           tr_dtype_name((tr_dtype)__builtin_ctz(lists->items[i] & ~computed)));
     return blueprint->combinations <= MOST_COMBINATIONS
                ? TR_OK
                : tr_fail(TR_BAD_INPUT, "these types make more combinations than the limit of %d",
@@ -187,6 +218,7 @@ tr_status tr_blueprint_choose_types(tr_blueprint *blueprint) {
             tr_dtype dtype = own ? type_in(&lists, own, i) : type_of_output(blueprint, output, i);
             *TR_APPEND(&output->dtypes) = dtype;
         }
+        blueprint->is_wide |= !blueprint->script && tr_blueprint_is_wide(blueprint, i);
     }
     free(lists.items);
     return status == TR_OK ? type_product(blueprint) : status;

@@ -4,10 +4,12 @@
 #include "kernel_operator.h"
 #include "tile_maths.h"
 
-// The vector unit knows a bool only as a byte.
+// The vector unit knows a bool only as a byte, and converts a uint16_t only as if it were signed.
 template <typename T> struct StoredAs { using Type = T; };
 
 template <> struct StoredAs<bool> { using Type = uint8_t; };
+
+template <> struct StoredAs<uint16_t> { using Type = int16_t; };
 
 template <typename T> using Stored = typename StoredAs<T>::Type;
 

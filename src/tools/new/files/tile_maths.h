@@ -8,8 +8,8 @@ template <typename T> using Local = AscendC::LocalTensor<T>;
 template <typename A, typename B> constexpr bool IS_SAME = AscendC::IsSameType<A, B>::value;
 template <typename T> constexpr bool IS_BOOL = IS_SAME<T, bool>;
 template <typename T>
-constexpr bool IS_INTEGER =
-    IS_SAME<T, int32_t> || IS_SAME<T, int16_t> || IS_SAME<T, int8_t> || IS_SAME<T, uint8_t>;
+constexpr bool IS_INTEGER = IS_SAME<T, int32_t> || IS_SAME<T, int16_t> || IS_SAME<T, uint16_t> ||
+                            IS_SAME<T, int8_t> || IS_SAME<T, uint8_t>;
 
 constexpr uint32_t BLOCK = 8, REPEAT = 64; // elements of float32 or int32
 
@@ -87,7 +87,8 @@ __aicore__ inline void Narrow(const Local<T> &dst, const Local<V> &src, const Lo
 template <typename T>
 __aicore__ inline void Wrap(const Local<int32_t> &dst, const Local<int32_t> &src, const Local<int32_t> &spare,
                             uint32_t count) {
-    constexpr int32_t values = 1 << 8 * sizeof(T), lowest = IS_SAME<T, uint8_t> ? 0 : -values / 2;
+    constexpr int32_t values = 1 << 8 * sizeof(T),
+                      lowest = IS_SAME<T, uint8_t> || IS_SAME<T, uint16_t> ? 0 : -values / 2;
     const Local<uint16_t> bits = dst.ReinterpretCast<uint16_t>();
     AscendC::Duplicate(spare, values - 1, BLOCK);
     AscendC::Adds(dst, src, -lowest, count);

@@ -74,7 +74,7 @@ struct Domain {
 // What a kernel asks of the Unified Buffer, and of the cores.
 struct Needs {
     std::vector<ge::DataType> inputTypes, outputTypes; // of the tensors that go through tiles
-    uint64_t bufferNum, workTiles, lines;
+    uint64_t bufferNum, workTiles, lines, valueBytes;
     uint64_t freeTiles, freeBytes; // left for the calls that take scratch memory
     uint64_t maxTileLength, minCoreLength;
 };
@@ -193,9 +193,10 @@ private:
         platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
         // Tiles has a spare tile and a spare line of its own, and one byte an element is more than a mask
         // takes.
-        const uint64_t fixedBytes = (needs.lines + 1) * LINE_LENGTH * sizeof(float) + needs.freeBytes;
+        const uint64_t fixedBytes = (needs.lines + 1) * LINE_LENGTH * needs.valueBytes + needs.freeBytes;
         const uint64_t elementBytes = bufferNum * (inBytes + outBytes) + (narrowestBytes == 1 ? 2 : 0) + 1 +
-                                      (needs.workTiles + 1 + needs.freeTiles) * sizeof(float);
+                                      (needs.workTiles + 1) * needs.valueBytes +
+                                      needs.freeTiles * sizeof(float);
         const uint64_t fitting = (ubBytes - std::min(ubBytes, fixedBytes)) / elementBytes;
         tileLength = std::min({fitting, needs.maxTileLength, MAX_REPEATS * REPEAT}) / REPEAT * REPEAT;
         return tileLength > 0;
@@ -229,7 +230,7 @@ private:
         pitch = RoundUp(column.step, column.step > 8 * REPEAT ? REPEAT : 32 / narrowestBytes);
 
         // A call repeats over the rows, and a copy's gap between them has 32 bits.
-        const bool hasGapTooLong = column.length > UINT32_MAX / sizeof(float);
+        const bool hasGapTooLong = column.length > UINT32_MAX / std::max(inBytes, outBytes);
         const uint64_t most = hasGapTooLong ? 1 : std::min(tileLength / pitch, MAX_REPEATS);
         outerBlocks *= column.isReduced ? 1 : DivideUp(column.length, column.step);
         row.step = std::max<uint64_t>(row.isReduced ? most : EvenStep(row.length, most, outerBlocks, 1), 1);

@@ -21,17 +21,19 @@ public:
     uint32_t lineCount; // and of its block's lines
 
     template <typename Plan>
-    __aicore__ inline Tiles(AscendC::TPipe &pipe, const Plan &plan, uint32_t workTiles, uint32_t lines)
-        : rank(plan.rank), reducedAxes(plan.reducedAxes), pitch(plan.pitch), tileLength(plan.tileLength),
-          tileRows(plan.tileRows), tileColumns(plan.tileColumns), blockTiles(plan.blockTiles) {
+    __aicore__ inline Tiles(AscendC::TPipe &pipe, const Plan &plan, uint32_t workTiles, uint32_t lines,
+                            uint32_t bytes = sizeof(float))
+        : valueBytes(bytes), rank(plan.rank), reducedAxes(plan.reducedAxes), pitch(plan.pitch),
+          tileLength(plan.tileLength), tileRows(plan.tileRows), tileColumns(plan.tileColumns),
+          blockTiles(plan.blockTiles) {
         for (uint32_t axis = 0; axis < rank; axis++)
             lengths[axis] = plan.lengths[axis];
         block = AscendC::GetBlockIdx() * plan.coreBlocks;
         endBlock = Least(block + plan.coreBlocks, plan.blocks);
         pipe.InitBuffer(inQueue, plan.bufferNum, tileLength * plan.inBytes);
         pipe.InitBuffer(outQueue, plan.bufferNum, tileLength * plan.outBytes);
-        pipe.InitBuffer(tileBuffer, (workTiles + 1) * tileLength * sizeof(float));
-        pipe.InitBuffer(lineBuffer, (lines + 1) * LINE_LENGTH * sizeof(float));
+        pipe.InitBuffer(tileBuffer, (workTiles + 1) * tileLength * valueBytes);
+        pipe.InitBuffer(lineBuffer, (lines + 1) * LINE_LENGTH * valueBytes);
         if (plan.hasBytes) {
             pipe.InitBuffer(halfBuffer, tileLength * sizeof(half));
             halves = halfBuffer.Get<half>();
@@ -39,11 +41,11 @@ public:
     }
 
     template <typename V = float> __aicore__ inline Local<V> Work(uint32_t index) {
-        return tileBuffer.Get<V>()[(index + 1) * tileLength];
+        return tileBuffer.Get<V>()[(index + 1) * tileLength * valueBytes / sizeof(V)];
     }
 
     template <typename V = float> __aicore__ inline Local<V> Line(uint32_t index) {
-        return lineBuffer.Get<V>()[(index + 1) * LINE_LENGTH];
+        return lineBuffer.Get<V>()[(index + 1) * LINE_LENGTH * valueBytes / sizeof(V)];
     }
 
     // What is left of some axes after a reduction.
@@ -76,13 +78,9 @@ public:
     // Pipes run ahead of one another, so with two buffers the next copy overlaps this tile's arithmetic.
     template <typename V, typename T>
     __aicore__ inline void Read(const Local<V> &dst, const GlobalView<T> &from) {
-        const uint32_t ownRows = from.axes & RowAxis() ? rows : 1;
+        const uint32_t ownRows = ExtentIn(from.axes).rows;
         const bool hasColumns = from.axes & ColumnAxis();
-        Local<Stored<T>> staged = inQueue.AllocTensor<Stored<T>>();
-        LoadRows(staged, from.address,
-                 hasColumns ? Place(from.axes, ownRows, columns) : Run(from.axes, ownRows));
-        inQueue.EnQue(staged);
-        staged = inQueue.DeQue<Stored<T>>();
+        Local<Stored<T>> staged = Fetch(from);
         if (hasColumns)
             Widen(dst, staged, halves, (ownRows - 1) * pitch + columns);
         else
@@ -92,6 +90,8 @@ public:
             SpreadAcross(dst, SpareLine<V>(), SpareTile<V>(), {ownRows, columns, pitch});
         if (ownRows < rows)
             RepeatFirstRow(dst, {rows, columns, pitch});
+        if constexpr (IS_SAME<T, uint16_t>)
+            Wrap<T>(dst, dst, SpareLine<V>(), count);
     }
 
     // Along an axis that the output lacks, only the first of the equal values is written.
@@ -157,7 +157,7 @@ public:
         }
     }
 
-private:
+protected:
     static constexpr uint32_t MAX_AXES = 12, LINE_LENGTH = 512; // as in tile_plan.h
 
     __aicore__ inline uint32_t RowAxis() const { return 1u << (rank - 2); }
@@ -186,13 +186,18 @@ private:
         count = (rows - 1) * pitch + columns;
     }
 
+    // The part of the tile that a tensor with these axes has.
+    __aicore__ inline Extent ExtentIn(uint32_t axes) const {
+        return {axes & RowAxis() ? rows : 1, axes & ColumnAxis() ? columns : 1, pitch};
+    }
+
     // The part of the tile that is new to a tensor with these axes. It has no rows if an earlier tile had
     // all.
     __aicore__ inline Extent ExtentOf(uint32_t axes) const {
         for (uint32_t axis = 0; axis < rank; axis++)
             if (!(axes >> axis & 1) && index[axis] > 0)
                 return {0, 0, pitch};
-        return {axes & RowAxis() ? rows : 1, axes & ColumnAxis() ? columns : 1, pitch};
+        return ExtentIn(axes);
     }
 
     // Where the tile is in a tensor with these axes.
@@ -206,16 +211,31 @@ private:
 
     __aicore__ inline Rows Run(uint32_t axes, uint32_t elements) const { return Place(axes, 1, elements); }
 
+    // An input's part of the tile, in its own type. Without columns, its rows' values lie side by side.
+    template <typename T> __aicore__ inline Local<Stored<T>> Fetch(const GlobalView<T> &from) {
+        const uint32_t ownRows = ExtentIn(from.axes).rows;
+        const Local<Stored<T>> staged = inQueue.AllocTensor<Stored<T>>();
+        LoadRows(staged, from.address,
+                 from.axes & ColumnAxis() ? Place(from.axes, ownRows, columns) : Run(from.axes, ownRows));
+        inQueue.EnQue(staged);
+        return inQueue.DeQue<Stored<T>>();
+    }
+
     template <typename V, typename T>
     __aicore__ inline void Store(const GlobalView<T> &to, const Local<V> &src, const Rows &place) {
         const uint32_t elements = (place.extent.rows - 1) * pitch + place.extent.columns;
         Local<Stored<T>> staged = outQueue.AllocTensor<Stored<T>>();
         if constexpr (IS_INTEGER<T> && sizeof(T) < sizeof(V) && IS_INTEGER<V>) {
-            Wrap<T>(SpareTile<V>(), src, SpareLine<V>(), elements);
+            Wrap<Stored<T>>(SpareTile<V>(), src, SpareLine<V>(), elements);
             Narrow(staged, SpareTile<V>(), halves, elements);
         } else {
             Narrow(staged, src, halves, elements);
         }
+        Send(to, staged, place);
+    }
+
+    template <typename T>
+    __aicore__ inline void Send(const GlobalView<T> &to, Local<Stored<T>> staged, const Rows &place) {
         outQueue.EnQue(staged);
         staged = outQueue.DeQue<Stored<T>>();
         StoreRows(to.address, staged, place);
@@ -226,7 +246,7 @@ private:
     AscendC::TQue<AscendC::TPosition::VECOUT, 1> outQueue;
     AscendC::TBuf<AscendC::TPosition::VECCALC> tileBuffer, lineBuffer, halfBuffer;
     Local<half> halves; // 8-bit types are converted through these
-    uint32_t rank, reducedAxes, pitch, tileLength, tileRows, tileColumns;
+    uint32_t valueBytes, rank, reducedAxes, pitch, tileLength, tileRows, tileColumns;
     uint64_t blockTiles, block, endBlock, tile = 0;
     uint64_t lengths[MAX_AXES], index[MAX_AXES] = {};
     uint32_t rows, columns;
