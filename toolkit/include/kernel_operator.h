@@ -26,3 +26,5 @@
 #include "ascendc/composite/all.h"
 
 #include "ascendc/cube/all.h"
+
+#include "ascendc/comments.h"

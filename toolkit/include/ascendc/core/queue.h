@@ -119,6 +119,7 @@ public:
 
     TOPROPE_INLINE TBuf() : Queue(toprope::place_of(position), position, 0, true) {}
 
+    // The whole buffer as a tensor. Nothing orders the pipes that use it.
     template <typename T> TOPROPE_INLINE LocalTensor<T> Get(toprope::Site site = {}) const {
         LocalTensor<T> tensor;
         if (try_get(tensor.state))

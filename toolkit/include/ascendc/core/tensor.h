@@ -79,6 +79,7 @@ template <typename Tensor, typename T, typename Index> class ScalarAccess {
 public:
     using PrimType = T;
 
+    // Reads one element through the scalar unit.
     TOPROPE_INLINE T GetValue(Index index, Site site = {}) const {
         std::remove_cv_t<T> value;
         if constexpr (is<T, int4b_t>) {
@@ -95,6 +96,7 @@ public:
         return value;
     }
 
+    // Writes one element through the scalar unit.
     template <typename Value> TOPROPE_INLINE void SetValue(Index index, Value given, Site site = {}) const {
         T value = static_cast<T>(given);
         if constexpr (is<T, int4b_t>) {
@@ -194,6 +196,7 @@ public:
         return part;
     }
 
+    // The same bytes as elements of another type. Nothing is converted.
     template <typename U> TOPROPE_INLINE LocalTensor<U> ReinterpretCast() const {
         return LocalTensor<U>(state);
     }

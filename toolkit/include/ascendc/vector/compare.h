@@ -69,6 +69,7 @@ TOPROPE_API tr_selection selection(AscendC::SELMODE mode, bool takes_scalar, Sit
 
 namespace AscendC {
 
+// Sets one bit of dst for each of `count` pairs, which must fill whole repeats of 256 bytes.
 template <typename T, typename U>
 TOPROPE_API void Compare(const LocalTensor<U> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1,
                          CMPMODE mode, int64_t count, toprope::Site site = {}) {
@@ -116,6 +117,7 @@ template <typename T> TOPROPE_API void SetCmpMask(const LocalTensor<T> &src, top
     toprope::VectorRecord(TR_OP_SET_COMPARE_MASK, site).tensor(toprope::as_bytes(src)).submit();
 }
 
+// dst = src0 where a bit of selMask is set, and src1 elsewhere.
 template <typename T, typename U>
 TOPROPE_API void Select(const LocalTensor<T> &dst, const LocalTensor<U> &selMask, const LocalTensor<T> &src0,
                         const LocalTensor<T> &src1, SELMODE mode, int64_t count, toprope::Site site = {}) {
@@ -141,6 +143,7 @@ TOPROPE_API void Select(const LocalTensor<T> &dst, const LocalTensor<U> &selMask
         .submit();
 }
 
+// dst = src0 where a bit of selMask is set, and the scalar elsewhere.
 template <typename Given = void, typename = void, TOPROPE_DEDUCES(typename T, typename U)>
 TOPROPE_API void Select(const LocalTensor<T> &dst, const LocalTensor<U> &selMask, const LocalTensor<T> &src0,
                         Scalar src1, SELMODE mode, int64_t count, toprope::Site site = {}) {
