@@ -311,7 +311,7 @@ tr_status tr_folder_files(const char *root, bool follows, bool (*keep)(const cha
         if (kind == FTS_DNR || (!path && kind == FTS_NS)) {
             errno = entry->fts_errno;
             status = cannot("list", path ? entry->fts_path : root);
-        } else if (path && kind == FTS_D && keep && !keep(path, true)) {
+        } else if (path && kind == FTS_D && keep && !keep(entry->fts_path, true)) {
             fts_set(walk, entry, FTS_SKIP);
         } else if ((kind == FTS_F || kind == FTS_SL) && (!keep || keep(path, false))) {
             tr_strings_add(paths, "%s", path);

@@ -63,8 +63,8 @@ tr_status tr_folder_create_temporary_for(const char *purpose, char **path);
 void tr_folder_discard(char **path);
 /* Appends the names in a folder, sorted. */
 tr_status tr_folder_list(const char *path, tr_strings *names);
-/* Appends the paths, relative to `root`, of the files below it, sorted. `keep`, if given, sees each of those
- * and each folder. Links are followed only if `follows`. */
+/* Appends the paths, relative to `root`, of the files below it, sorted. `keep`, if given, sees each of those,
+ * and each folder by a path that opens it. Links are followed only if `follows`. */
 tr_status tr_folder_files(const char *root, bool follows, bool (*keep)(const char *path, bool is_folder),
                           tr_strings *paths);
 /* Copies a tree, links as links. `skip`, if given, sees each source path. */

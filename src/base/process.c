@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -164,6 +165,8 @@ void tr_process_wait(tr_process *process) {
             tr_process_kill_tree(process->id);
         }
         read_output(process, POLL_MILLISECONDS);
+        if (process->capture)
+            tr_progress_show(tr_path_name(process->arguments[0]));
     }
     /* A descendant may hold the pipe open for ever, so take only what can already be in it. */
     for (int chunks = 0; chunks < 64 && read_output(process, 0); chunks++)

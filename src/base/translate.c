@@ -2,6 +2,7 @@
 
 #include "base/columns.h"
 #include "base/message_forms.h"
+#include "base/progress.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -361,4 +362,5 @@ void tr_say(FILE *stream, const char *format, ...) {
     va_end(arguments);
     TR_AUTO_FREE char *shown = tr_translate(english);
     fputs(shown, stream);
+    tr_progress_postpone();
 }

@@ -1,5 +1,6 @@
 /* The frame around every command: it parses the options, runs the command, and writes its report. */
 #include "base/interrupt.h"
+#include "base/progress.h"
 #include "base/translate.h"
 #include "cli/help.h"
 #include "cli/options.h"
@@ -33,6 +34,7 @@ static tr_status invoke(tr_invocation *invocation, int argc, char **argv) {
 
 static int run_command(const tr_command *command, int argc, char **argv) {
     tr_invocation invocation = {.command = command, .words = argv};
+    tr_progress_begin(command->name);
     tr_status status = print_failure(invoke(&invocation, argc, argv));
     tr_report_conclude(&invocation.report, status, tr_error_message());
     const char *report_path = tr_option_value(&invocation, "report");

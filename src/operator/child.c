@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/install.h"
 #include "base/process.h"
-#include "base/translate.h"
+#include "base/progress.h"
 #include "operator/host_call.h"
 #include "operator/relay.h"
 #include "report/json.h"
@@ -29,17 +29,16 @@ static const char DEBUGGED_VARIABLE[] = "TOPROPE_UNDER_GDB";
 enum {
     LAST_WORDS_SECONDS = 5, /* to find its line, once it has been stopped */
     WATCH_MILLISECONDS = 100,
-    FIRST_PROGRESS_SECONDS = 2,
-    NEXT_PROGRESS_SECONDS = 5,
+
     SIGNAL_STACK_BYTES = 1 << 20,
     DEEPEST_FRAME = 24
 };
 
 /* Shared between the child and its parent. */
 struct tr_child_state {
-    _Atomic double deadline, step_began; /* 0 for none */
+    _Atomic double deadline; /* 0 for none */
     double limit_seconds;
-    char title[128], activity[128];
+    char activity[128];
 
     bool finished;
     tr_status status;
@@ -52,6 +51,7 @@ struct tr_child_state {
 static const tr_child *self;
 
 static void start_activity(const char *activity, double seconds, double deadline, double processor_seconds) {
+    tr_progress_doing(activity);
     if (!self)
         return;
     self->state->deadline = deadline;
@@ -74,13 +74,6 @@ void tr_child_limit(const char *activity, double seconds) {
 
 void tr_child_limit_processor_time(const char *activity, double seconds) {
     start_activity(activity, seconds, 0, seconds + 2);
-}
-
-void tr_child_step(const char *title) {
-    if (!self)
-        return;
-    self->state->step_began = tr_clock_seconds();
-    snprintf(self->state->title, sizeof self->state->title, "%s", title);
 }
 
 static void send_line(json_t *json) {
@@ -136,6 +129,7 @@ static _Noreturn void be_child(const tr_child *child, tr_child_work *work, void 
     if (child->output_is != TR_CHILD_OUTPUT_SHOWN) {
         dup2(child->output, STDOUT_FILENO);
         dup2(child->output, STDERR_FILENO);
+        tr_progress_leave();
     }
     tr_relay_enter();
     catch_fatal_signals();
@@ -174,15 +168,6 @@ tr_status tr_child_start(tr_child *child, tr_child_work *work, void *context) {
     return status;
 }
 
-static void show_progress(const struct tr_child_state *state, double now, double *shown_at) {
-    double began = state->step_began;
-    if (!began || !state->activity[0] ||
-        now < (*shown_at > began ? *shown_at + NEXT_PROGRESS_SECONDS : began + FIRST_PROGRESS_SECONDS))
-        return;
-    tr_say(stderr, "  ...   %s: %.0f s so far, now in %s\n", state->title, now - began, state->activity);
-    *shown_at = now;
-}
-
 /* Gives its wait status. */
 static int supervise(const tr_child *child) {
     struct tr_child_state *state = child->state;
@@ -191,7 +176,7 @@ static int supervise(const tr_child *child) {
     sigaddset(&ending, SIGCHLD);
     sigprocmask(SIG_BLOCK, &ending, &before);
     int wait_status = 0, ended = signalfd(-1, &ending, SFD_NONBLOCK | SFD_CLOEXEC);
-    for (double shown_at = 0; waitpid(child->id, &wait_status, WNOHANG) == 0;) {
+    while (waitpid(child->id, &wait_status, WNOHANG) == 0) {
         double now = tr_clock_seconds(), deadline = state->deadline;
         if (deadline && now > deadline && state->signal) {
             tr_process_kill_tree(child->id);
@@ -200,12 +185,12 @@ static int supervise(const tr_child *child) {
             state->deadline = now + LAST_WORDS_SECONDS;
             tgkill(child->id, child->id, SIGALRM);
         }
-        if (child->shows_progress)
-            show_progress(state, now, &shown_at);
+        tr_progress_show(NULL);
         tr_relay_serve(ended, WATCH_MILLISECONDS);
         sigtimedwait(&ending, NULL, &(struct timespec){0});
     }
     close(ended);
+    tr_progress_doing(NULL);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return wait_status;
 }

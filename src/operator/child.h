@@ -19,7 +19,7 @@ typedef enum tr_child_output {
 typedef struct tr_child {
     /* Set by the caller */
     const char *root; /* the folder of the user's sources, for finding the line of a crash */
-    bool shows_progress;
+
     tr_child_output output_is;
 
     /* Set by tr_child_finish */
@@ -49,8 +49,7 @@ bool tr_child_is_debugged(void);
 
 /* Moves `report` to the parent now, so that it survives a later crash. */
 void tr_child_hand_over(tr_report *report);
-/* Starts a step, whose title is shown if it takes long. */
-void tr_child_step(const char *title);
+
 /* Starts an activity of our own, which has no limit; NULL for none worth showing. */
 void tr_child_doing(const char *activity);
 /* Starts one that may take `seconds`. */

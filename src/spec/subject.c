@@ -1,5 +1,6 @@
 #include "spec/subject.h"
 
+#include "base/progress.h"
 #include "report/json.h"
 
 enum {
@@ -27,7 +28,7 @@ static tr_status open_project(tr_subject *subject, const char *folder, const tr_
     subject->settings.timeout_seconds = settings->timeout_seconds
                                             ? TR_MIN(settings->timeout_seconds, INT32_MAX / 2)
                                             : TR_DEFAULT_TIMEOUT_SECONDS;
-    tr_child_step(folder);
+    tr_progress_step(folder);
     tr_child_limit_processor_time("the building and loading of op_host", subject->settings.timeout_seconds);
     if (tr_child_is_debugged()) {
         subject->settings.debug = true;
@@ -79,7 +80,7 @@ static tr_status visit_in_child(void *context, tr_report *report) {
 }
 
 static tr_status pay_visit(visit *v, tr_report *report) {
-    tr_child child = {.root = v->folder, .shows_progress = true};
+    tr_child child = {.root = v->folder};
     TR_TRY(tr_child_run(&child, visit_in_child, v, report));
     if (!child.died)
         return TR_OK;

@@ -21,7 +21,6 @@ from docs.pages import GUIDE, code_blocks, links, name_of
 from harness import BUILD, ROOT, edit
 
 MARKS = {"first-operator": [pytest.mark.slow], "pytorch": [pytest.mark.pytorch]}  # the first builds six times
-PROGRESS = re.compile(r"^  \.\.\.   .*\n", re.M)  # printed only when a step takes long
 
 
 def matches(shown, output):
@@ -55,7 +54,7 @@ class Reader:
             timeout=600,
         )
         assert done.returncode == status, done.stdout
-        assert matches(shown, PROGRESS.sub("", done.stdout)), f"shown:\n{shown}\nprinted:\n{done.stdout}"
+        assert matches(shown, done.stdout), f"shown:\n{shown}\nprinted:\n{done.stdout}"
         self.outputs_checked += bool(shown)
 
     def type_commands(self, block):

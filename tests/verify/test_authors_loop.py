@@ -1,6 +1,9 @@
 """What an author has open while writing a kernel: the editor, `test --watch` and gdb."""
 
 import json
+import os
+import pty
+import re
 import shutil
 import subprocess
 import threading
@@ -41,6 +44,63 @@ def test_clangd_finds_no_error(toprope, name):
         command = ["clangd", f"--check={entry['file']}", "--check-lines=1", "--compile-commands-dir=."]
         done = subprocess.run(command, cwd=toprope.folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
+
+
+COMMON_CALLS = """\
+#include "kernel_operator.h"
+using namespace AscendC;
+__aicore__ inline void Use(TPipe &pipe, TQue<TPosition::VECIN, 1> &queue, TBuf<> &buffer, GlobalTensor<float> &global) {
+    pipe.InitBuffer(queue, 2, 256); global.SetGlobalBuffer(nullptr, GetBlockIdx() + GetBlockNum());
+    LocalTensor<float> a = queue.AllocTensor<float>(), b = buffer.Get<float>();
+    LocalTensor<uint8_t> mask = a.ReinterpretCast<uint8_t>();
+    DataCopy(a, global, 64); DataCopy(global, a, 64); DataCopyPad(global, a, DataCopyExtParams{});
+    DataCopyPad(a, global, DataCopyExtParams{}, DataCopyPadExtParams<float>{});
+    queue.EnQue(a); a = queue.DeQue<float>(); a.SetValue(0, a.GetValue(1)); queue.FreeTensor(a);
+    Abs(a, b, 64); Exp(a, b, 64); Rsqrt(a, b, 64); Add(a, a, b, 64); Div(a, a, b, 64); Muls(a, b, 2.f, 64);
+    Sigmoid(a, b, 64); Tanh(a, b, 64); Gelu(a, b, 64); Duplicate(a, 0.f, 64);
+    Cast(a, b, RoundMode::CAST_RINT, 64); ReduceSum(a, b, b, 64); ReduceMax(a, b, b, 64);
+    Compare(mask, a, b, CMPMODE::LT, 64); CompareScalar(mask, a, 0.f, CMPMODE::LT, 64);
+    Select(a, mask, a, b, SELMODE::VSEL_TENSOR_TENSOR_MODE, 64);
+    PipeBarrier<PIPE_V>(); SetFlag<HardEvent::V_S>(0); WaitFlag<HardEvent::V_S>(0); SyncAll();
+}
+"""
+
+
+def ask(server, method, parameters, number=None):
+    """Sends one message of the language server protocol, and gives the result if it is a request."""
+    message = {"jsonrpc": "2.0", "method": method, "params": parameters} | ({"id": number} if number else {})
+    body = json.dumps(message).encode()
+    server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+    server.stdin.flush()
+    while number:
+        length = int(server.stdout.readline().split(b":")[1])
+        server.stdout.readline()
+        if (reply := json.loads(server.stdout.read(length))).get("id") == number:
+            return reply["result"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("clangd"), reason="needs clangd")
+def test_common_calls_have_a_comment_on_hover(toprope, scale):
+    entries_of(toprope, scale)
+    command = ["clangd", "--compile-commands-dir=.", "--background-index=false", "--log=error"]
+    document, bare = {"uri": (scale / KERNEL).resolve().as_uri()}, []
+    with subprocess.Popen(
+        command, cwd=toprope.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as server:
+        ask(server, "initialize", {"capabilities": {}}, 1)
+        ask(
+            server,
+            "textDocument/didOpen",
+            {"textDocument": document | {"languageId": "cpp", "text": COMMON_CALLS}},
+        )
+        for number, line in list(enumerate(COMMON_CALLS.splitlines()))[3:]:
+            for call in re.finditer(r"\b[A-Z]\w+(?=(<[\w:]+>)?\()", line):
+                position = {"line": number, "character": call.start()}
+                hover = ask(server, "textDocument/hover", {"textDocument": document, "position": position}, 2)
+                if not re.search(r"[\w`]\.\s", hover["contents"]["value"]):
+                    bare.append(call[0])
+    assert not bare, " ".join(bare)
 
 
 def test_watch_tests_after_each_edit_and_the_failing_case_first(toprope, scale):
@@ -128,3 +188,19 @@ def test_gdb_stops_where_an_error_is_found(toprope, scale, store):
     edit(scale / KERNEL, "DataCopyPad(yGlobal[offset], y, copy)", store)
     said = debug(toprope, "print offset\n", "--shape=9000", "--stop-at=finding")
     assert ("// the store" in said or "DataCopyPad" not in store) and "$1 = 7000" in said, said
+
+
+@pytest.mark.parametrize(
+    "command", [["test", "--quiet"], ["test", "--jobs=2", "scale"], ["accept", "-o", "dossier"]]
+)
+def test_a_long_wait_shows_on_a_terminal_and_not_in_a_pipe(toprope, scale, command):
+    (scale / "reference.py").write_text(
+        "import time\n\ntime.sleep(2.5)\n\ndef reference(x, factor):\n    return x * factor\n"
+    )
+    words = [BUILD / "bin/toprope", *command, "scale", "--shape=64", "--dtype=float32", "--range=1,2"]
+    screen, terminal = pty.openpty()
+    options = {"cwd": toprope.folder, "env": toprope.env, "stdout": subprocess.DEVNULL}
+    subprocess.run(words, stderr=terminal, **options)
+    os.set_blocking(screen, False)
+    assert b" s so far" in os.read(screen, 4096)
+    assert b"so far" not in subprocess.run(words, stderr=subprocess.PIPE, **options).stderr

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/pattern.h"
+#include "base/progress.h"
 #include "base/text_files.h"
 #include "base/translate.h"
 #include "device/backend.h"
@@ -36,6 +37,7 @@ static void take_output(void *context, const char *bytes, size_t length) {
     const shell *self = context;
     if (self->steps->verbose) {
         fwrite(bytes, 1, length, stdout);
+        tr_progress_postpone();
         fflush(stdout);
     }
     tr_transcript_add(&self->attempt->transcript, bytes, length);
@@ -51,6 +53,8 @@ static void announce(const shell *self, const tr_strings *command) {
     printf("  %s$%s%s\n", tr_path_name(self->folder), line.data,
            self->steps->settings.spoil ? _("    # again, to see whether it notices wrong results") : "");
     fflush(stdout);
+    tr_progress_step(tr_path_name(self->folder));
+    tr_progress_postpone();
 }
 
 /* Releases `command`. Does nothing after a command that failed. */

@@ -1,5 +1,6 @@
 #include "tools/test/batch.h"
 
+#include "base/progress.h"
 #include "base/translate.h"
 #include "operator/child.h"
 #include "tools/test/test_print.h"
@@ -7,6 +8,11 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    LOOK_EVERY_MICROSECONDS = 10000
+};
 
 typedef struct job {
     const tr_batch *batch;
@@ -67,8 +73,11 @@ static void abandon(job *j, tr_status status) {
 /* Waits for any of the jobs that were started. */
 static void finish_one(job *jobs, size_t started) {
     siginfo_t ended = {0};
-    while (waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT) != 0 && errno == EINTR)
-        continue;
+    int options = WEXITED | WNOWAIT | (tr_progress_is_shown() ? WNOHANG : 0);
+    while (waitid(P_ALL, 0, &ended, options) == 0 ? !ended.si_pid : errno == EINTR) {
+        tr_progress_show(NULL);
+        usleep(LOOK_EVERY_MICROSECONDS);
+    }
     job *j = NULL; /* the one that ended or, if that was a child that this process inherited, the oldest */
     for (size_t i = started; i-- > 0;)
         if (jobs[i].child.id > 0 && (!j || j->child.id != ended.si_pid))
@@ -104,6 +113,8 @@ tr_status tr_batch_run(const tr_batch *batch, tr_report *report) {
     TR_AUTO_FREE job *jobs = tr_alloc(count, sizeof *jobs);
     for (size_t started = 0; started < count || running;) {
         if (started == count || running == batch->jobs) {
+            TR_AUTO_FREE char *title = tr_format("%zu of %zu operators done", started - running, count);
+            tr_progress_step(title);
             finish_one(jobs, started);
             running--;
             continue;

@@ -3,6 +3,7 @@
 #include "tools/test/test.h"
 
 #include "base/clock.h"
+#include "base/progress.h"
 #include "report/json.h"
 #include "spec/compare/strength.h"
 #include "tools/test/prebuild.h"
@@ -87,7 +88,7 @@ static tr_status run_cases(void *context, tr_report *report) {
     for (bool stops = false; !stops && s->next < plan->cases.count; s->next++) {
         const tr_case *c = &plan->cases.items[s->next];
         TR_AUTO_FREE char *title = tr_format("%s (case %zu of %zu)", c->name, s->next + 1, plan->cases.count);
-        tr_child_step(title);
+        tr_progress_step(title);
         TR_TRY(tr_trial_run(&s->rig, c, report));
         announce(s, report);
         stops = must_stop(s, report);
@@ -115,8 +116,7 @@ static tr_status supervise_cases(session *s, tr_report *report) {
     while (report->cases.count < plan->cases.count && !must_stop(s, report)) {
         size_t first = s->next = report->cases.count;
         tr_case_plan_mark_largest(&s->rig.plan);
-        tr_child child = {.root = sources_of(&s->rig),
-                          .shows_progress = s->rig.options->verbosity != TR_SAY_NOTHING};
+        tr_child child = {.root = sources_of(&s->rig)};
         TR_TRY(tr_child_run(&child, run_cases, s, report));
         s->failures = count_failures(report);
         if (child.died && report->cases.count < plan->cases.count) {
@@ -189,7 +189,7 @@ tr_status tr_test_project(const char *folder, const tr_spec *spec, const tr_test
     tr_report own = {0};
     tr_status status = load_listed_cases(folder, spec, &listed);
     session s = {.rig = {.folder = folder, .options = options}, .spec = spec, .listed = listed};
-    tr_child child = {.root = sources_of(&s.rig), .shows_progress = options->verbosity != TR_SAY_NOTHING};
+    tr_child child = {.root = sources_of(&s.rig)};
     if (status == TR_OK)
         status = tr_child_run(&child, test_in_child, &s, &own);
     if (child.died)

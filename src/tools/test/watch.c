@@ -1,6 +1,8 @@
 #include "tools/test/watch.h"
 
 #include "base/file.h"
+#include "base/progress.h"
+#include "base/text_files.h"
 #include "base/translate.h"
 
 #include <string.h>
@@ -12,8 +14,7 @@ enum {
 };
 
 static bool may_hold_sources(const char *path, bool is_folder) {
-    const char *name = tr_path_name(path);
-    return *name != '.' && !(is_folder && tr_is_one_of(name, "build build_out __pycache__"));
+    return is_folder ? !tr_folder_is_generated(path) : *tr_path_name(path) != '.';
 }
 
 /* A text that changes whenever a source does. The caller frees it. */
@@ -72,6 +73,7 @@ void tr_batch_watch(const tr_batch *batch) {
     const char *folder = batch->folders->items[0];
     char *state = state_of(folder), *failed = NULL;
     for (;;) {
+        tr_progress_begin(folder);
         if (!failed || !find_failure(batch, true, &failed))
             find_failure(batch, false, &failed);
         tr_say(stdout, "watching %s; Ctrl-C ends it\n", folder);

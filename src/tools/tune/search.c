@@ -1,6 +1,7 @@
 #include "tools/tune/search.h"
 
 #include "base/clock.h"
+#include "base/progress.h"
 #include "base/translate.h"
 #include "report/json.h"
 #include "report/report.h"
@@ -123,6 +124,8 @@ char *tr_search_describe(const tr_search *search, const tr_candidate *candidate)
 }
 
 static void show_progress(const tr_search *search, const tr_candidate *candidate, size_t number) {
+    if (!tr_progress_is_shown())
+        return;
     TR_AUTO_FREE char *name = tr_search_describe(search, candidate);
     fprintf(stderr, "%5.1f s  #%-3zu %s: ", tr_clock_seconds() - search->started, number, _(name));
     if (candidate->state == TR_CANDIDATE_REJECTED)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/progress.h"
 #include "base/translate.h"
 #include "report/json.h"
 #include "sim/timing/accuracy.h"
@@ -97,8 +98,9 @@ static tr_candidate *choose(tr_search *search, const tr_spec *whole_spec, const 
         if (!gains_beyond_error(search, ranked[i]))
             continue;
         TR_AUTO_FREE char *name = tr_search_describe(search, ranked[i]);
-        tr_say(stderr, "%5.1f s  testing the patch for %s on every case\n",
-               tr_clock_seconds() - search->started, name);
+        if (tr_progress_is_shown())
+            tr_say(stderr, "%5.1f s  testing the patch for %s on every case\n",
+                   tr_clock_seconds() - search->started, name);
         if (survives(search, ranked[i], search->spec) &&
             (!whole_spec || survives(search, ranked[i], whole_spec)))
             return ranked[i];
