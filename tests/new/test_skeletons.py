@@ -26,8 +26,8 @@ def test_a_reference_alone_gives_a_project_that_fails_by_name(toprope):
         "Bool(true)",
     ]
     assert (toprope.folder / "op/reference.py").read_text() == source
-    failure = toprope("test", "op", "--shape", "8", status=1)
-    assert "the computation of Blend is not written yet" in failure.output
+    failure = toprope("test", "op", "--shape", "8", status=1, report=True)
+    assert "the computation of Blend is not written yet" in failure.findings("crash")[0]["message"]
 
 
 def test_a_length_that_op_host_cannot_work_out_is_refused_at_its_line(toprope):
@@ -36,6 +36,22 @@ def test_a_length_that_op_host_cannot_work_out_is_refused_at_its_line(toprope):
         "inputs: [{name: x, shape: [N]}]\noutputs: [{name: y, shape: [sqrt(N)]}]\n"
     )
     assert "spec.yaml:2" in toprope("new", "Op", "--spec", "spec.yaml", "-o", "op", status=3).stderr
+
+
+def test_a_symbol_is_solved_for_once_the_others_are_known(toprope):
+    (toprope.folder / "reference.py").write_text("def reference(q, k, n):\n    return q\n")
+    (toprope.folder / "spec.yaml").write_text(
+        "inputs: [{name: q, dtypes: [float32], shape: [G * R + n, D / 2]}, {name: k, shape: [2 * (G + 1)]}]\n"
+        "outputs: [{name: y, shape: [R * G + n, D / 2]}]\nattrs: {n: 1}\nshapes: [{G: 3, R: 4, D: 10}]\n"
+        "dynamic_shape: false\n"
+    )
+    toprope("new", "Op", "--spec", "spec.yaml", "-o", "op")
+    edit(
+        toprope.folder / "op/op_kernel/op.cpp",
+        "TPipe pipe;",
+        'printf("%ld %ld %ld;", tilingData.G, tilingData.R, tilingData.D);',
+    )
+    assert "3 4 10;" in toprope("test", "op", status=1).output
 
 
 def test_a_binding_and_its_test_follow_the_specs_arithmetic(toprope):

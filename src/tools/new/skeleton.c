@@ -100,36 +100,74 @@ static void write_dimension(const scope *in, const tr_port *input, unsigned axis
         tr_text_add(text, "%sShape.GetDim(%u)", input->name, axis);
 }
 
-/* Whether the axis is factor * symbol + term. */
-static bool is_linear(const tr_pattern_axis *axis, const char *symbol, double *factor, double *term) {
-    double values[3] = {0, 1, 2};
-    for (int i = 0; axis->quantity && i < 3; i++)
-        if (tr_quantity_value(axis->quantity, &(tr_bindings){&(tr_binding){symbol, i}, 1, 1}, &values[i]) !=
-            TR_OK)
-            return false;
-    *term = values[0];
-    *factor = values[1] - values[0];
-    return (axis->quantity || (axis->symbol && strcmp(axis->symbol, symbol) == 0)) && *factor >= 1 &&
-           *factor == trunc(*factor) && *term == trunc(*term) && values[2] == 2 * *factor + *term;
+/* How often a part of a length names something that is still to be measured. */
+static unsigned count_unknowns(const tr_formula *formula, uint32_t index, const tr_strings *unknown) {
+    const tr_formula_node *node = &formula->nodes.items[index];
+    unsigned count =
+        node->op == TR_FORMULA_NAME && tr_strings_contain(unknown, formula->names.items[node->name]);
+    for (unsigned i = 0; i < tr_formula_ops[node->op].arity; i++)
+        count += count_unknowns(formula, node->operands[i], unknown);
+    return count;
 }
 
-static bool write_measurement(const scope *in, const char *symbol, tr_text *text) {
-    TR_EACH_PORT(input, in->blueprint->inputs) {
-        for (unsigned i = 0; is_measured(input) && i < input->pattern.rank; i++) {
-            double factor, term;
-            if (!is_linear(&input->pattern.axes[i], symbol, &factor, &term))
-                continue;
-            tr_text_add(text, "    lengths.%s = %s", symbol, term && factor != 1 ? "(" : "");
-            write_dimension(in, input, i, text);
-            if (term)
-                tr_text_add(text, " %c %.0f%s", term > 0 ? '-' : '+', fabs(term), factor != 1 ? ")" : "");
-            if (factor != 1)
-                tr_text_add(text, " / %.0f", factor);
-            tr_text_add(text, ";\n");
-            return true;
-        }
-    }
-    return false;
+/* Undoes the steps round a length's one unknown, so that `value` becomes that. Gives its name, or NULL. */
+static const char *solve(const scope *in, const tr_formula *formula, uint32_t index,
+                         const tr_strings *unknown, tr_text *value, bool is_sum) {
+    const tr_formula_node *node = &formula->nodes.items[index];
+    if (node->op == TR_FORMULA_NAME)
+        return formula->names.items[node->name];
+    if (node->op < TR_FORMULA_ADD || node->op > TR_FORMULA_DIVIDE)
+        return NULL;
+    bool is_second = count_unknowns(formula, node->operands[1], unknown);
+    bool adds = node->op == TR_FORMULA_ADD || node->op == TR_FORMULA_SUBTRACT;
+    TR_AUTO_TEXT other = {0};
+    if ((is_second && node->op != TR_FORMULA_ADD && node->op != TR_FORMULA_MULTIPLY) ||
+        !write_node(in, formula, node->operands[!is_second], true, &other))
+        return NULL;
+    TR_AUTO_FREE char *sofar = tr_text_take(value);
+    tr_text_add(value, is_sum && !adds ? "(%s)" : "%s", sofar);
+    if (node->op != TR_FORMULA_MULTIPLY)
+        tr_text_add(value, " %c %s", !adds ? '*' : node->op == TR_FORMULA_ADD ? '-' : '+', other.data);
+    else
+        tr_text_add(value, strtod(other.data, NULL) > 0 ? " / %s" : " / std::max<int64_t>(%s, 1)",
+                    other.data);
+    return solve(in, formula, node->operands[is_second], unknown, value, adds);
+}
+
+/* If the axis tells an unknown symbol's length, writes that statement and takes the symbol off the list. */
+static void write_measurement(const scope *in, const tr_port *input, unsigned index, tr_strings *unknown,
+                              tr_text *text) {
+    const tr_pattern_axis *axis = &input->pattern.axes[index];
+    const tr_formula *formula = axis->quantity ? &axis->quantity->formula : NULL;
+    TR_AUTO_TEXT value = {0};
+    write_dimension(in, input, index, &value);
+    const char *symbol = axis->symbol;
+    if (formula && count_unknowns(formula, formula->statements.items->node, unknown) == 1)
+        symbol = solve(in, formula, formula->statements.items->node, unknown, &value, false);
+    if (!symbol || !tr_strings_contain(unknown, symbol))
+        return;
+    tr_text_add(text, "    lengths.%s = %s;\n", symbol, value.data);
+    TR_AUTO_STRINGS before = *unknown;
+    *unknown = (tr_strings){0};
+    for (size_t i = 0; i < before.count; i++)
+        if (strcmp(before.items[i], symbol) != 0)
+            tr_strings_add(unknown, "%s", before.items[i]);
+}
+
+/* Bare symbols come first, and then those that can be solved for. Fails if one is left. */
+static tr_status write_measurements(const scope *in, tr_text *text) {
+    TR_AUTO_STRINGS unknown = {0};
+    list_symbols(in->blueprint, &unknown);
+    for (size_t round = 0, rounds = unknown.count; round <= rounds; round++)
+        TR_EACH_PORT(input, in->blueprint->inputs)
+            for (unsigned i = 0; is_measured(input) && i < input->pattern.rank; i++)
+                if (round > 0 || input->pattern.axes[i].symbol)
+                    write_measurement(in, input, i, &unknown, text);
+    return unknown.count
+               ? tr_fail(TR_UNSUPPORTED,
+                         "op_host can measure %s only from an input's axis such as %s or 2 * %s + 1",
+                         unknown.items[0], unknown.items[0], unknown.items[0])
+               : TR_OK;
 }
 
 static tr_status check_pattern(const tr_blueprint *blueprint, const tr_port *port) {
@@ -146,14 +184,8 @@ static tr_status check_pattern(const tr_blueprint *blueprint, const tr_port *por
 }
 
 tr_status tr_skeleton_check(const tr_blueprint *blueprint) {
-    TR_AUTO_STRINGS symbols = {0};
     TR_AUTO_TEXT ignored = {0};
-    list_symbols(blueprint, &symbols);
-    for (size_t i = 0; i < symbols.count; i++)
-        if (!write_measurement(&(scope){blueprint}, symbols.items[i], &ignored))
-            return tr_fail(TR_UNSUPPORTED,
-                           "op_host can measure %s only from an input's axis such as %s or 2 * %s + 1",
-                           symbols.items[i], symbols.items[i], symbols.items[i]);
+    TR_TRY(write_measurements(&(scope){blueprint}, &ignored));
     if (!tr_port_is_plain(blueprint->inputs.items))
         return tr_fail(TR_UNSUPPORTED,
                        "Toprope generates operators whose first input is one required tensor");
@@ -241,8 +273,7 @@ static void write_measuring(const tr_blueprint *blueprint, const tr_strings *sym
             "    lengths.leading = %sShape;\n    lengths.leading.SetDimNum(%sShape.GetDimNum() - %u);\n",
             leader->name, leader->name, leader->pattern.rank);
     tr_text found = {0};
-    for (size_t i = 0; i < symbols->count; i++)
-        write_measurement(&(scope){blueprint}, symbols->items[i], &found);
+    write_measurements(&(scope){blueprint}, &found);
     TR_AUTO_FREE char *measurements = tr_text_take(&found);
     tr_text_add(text, "%s", measurements);
     write_limits(blueprint, text);
@@ -323,8 +354,7 @@ void tr_write_skeleton_torch_shapes(const tr_blueprint *blueprint, tr_text *text
     for (size_t i = 0; i < symbols.count; i++)
         tr_text_add(text, "%s%s%s", i ? ", " : "    struct { int64_t ", symbols.items[i],
                     i + 1 < symbols.count ? "" : "; } lengths;\n");
-    for (size_t i = 0; i < symbols.count; i++)
-        write_measurement(&in, symbols.items[i], text);
+    write_measurements(&in, text);
     TR_EACH_PORT(output, blueprint->outputs) {
         const tr_shape_pattern *pattern = &output->pattern;
         tr_text_add(text, "    std::vector<int64_t> %sShape", output->name);
@@ -374,6 +404,6 @@ void tr_write_skeleton_kernel(const tr_design *design, tr_text *text) {
                 "    TPipe pipe;\n\n"
                 "    // The computation goes in place of this line. Every core runs it, and GetBlockIdx() "
                 "says which this is.\n"
-                "    ascendc_assert(false, \"the computation of %s is not written yet\");\n}\n",
+                "    ascendc_assert(!\"the computation of %s is not written yet\");\n}\n",
                 blueprint->type);
 }
