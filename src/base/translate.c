@@ -10,8 +10,9 @@
 #include <string.h>
 
 enum {
-    LONGEST_LINE = 1500,
-    MOST_STEPS = 4 << 20, /* for one line; what is not read by then stays English */
+    LONGEST_LINE = 1000,
+    MOST_PARTS = 5,       /* between semicolons. A line of more is a list, whose parts are read one by one */
+    MOST_STEPS = 4 << 20, /* for one line, which otherwise stays English */
     /* A form of fewer words could match by chance, so its arguments may hold no unknown prose. */
     TELLING_WORDS = 4,
     /* A reading's score. The costs only choose between readings that account for the same text. */
@@ -89,6 +90,13 @@ static size_t furthest_end(const line *self, const tr_form_piece *hole, span res
                   rest.first + (tr_starts_with(start, "(nil)") ? strlen("(nil)") : (size_t)(end - start)));
 }
 
+static bool may_overreach(const line *self, span argument, reading read) {
+    const char *last = argument.end > argument.first ? self->text + argument.end - 1 : "x";
+    return (read.first_end && read.first_end < argument.end) || strchr(":;,. ", *last) ||
+           holds(self, argument, ": ") || holds(self, argument, "; ") || holds(self, argument, "  ") ||
+           holds(self, argument, " [");
+}
+
 static reading read_argument(line *self, const tr_message_form *form, size_t index, span argument) {
     const tr_form_piece *hole = &form->english.items[index];
     int length = (int)(argument.end - argument.first);
@@ -108,9 +116,7 @@ static reading read_argument(line *self, const tr_message_form *form, size_t ind
     read.leaves_prose &= !is_reason;
     if (form->words < TELLING_WORDS && (read.leaves_prose || (hole->kind == TR_PIECE_TERM && !read.form)))
         return (reading){NO_FIT};
-    if ((is_first || is_last) && !is_reason &&
-        ((read.first_end && read.first_end < argument.end) || holds(self, argument, ": ") ||
-         holds(self, argument, "; ") || holds(self, argument, "  ") || holds(self, argument, " [")))
+    if ((is_first || is_last) && !is_reason && may_overreach(self, argument, read))
         read.score -= OVERREACH_COST;
     /* Of two holes in a row, the second is the one that may be empty. */
     read.score -= !length && !*after ? JOINT_COST : 0;
@@ -231,6 +237,8 @@ static void add_joined(tr_text *text, const char *bytes, size_t length) {
         const char *earlier = character_before(text, last);
         text->length -= *earlier && *earlier != ' ' &&
                         (tr_is_wide_punctuation(bytes) || (tr_is_wide(earlier) && tr_is_wide(bytes)));
+    } else if (tr_is_wide(last) && length == 1 && *bytes == '.') {
+        bytes = "。", length = strlen(bytes);
     } else if (tr_is_wide(last) && length > 1 && strchr(":;,", bytes[0]) && bytes[1] == ' ') {
         tr_text_add(text, "%s", wide_marks[(uint8_t)bytes[0]]);
         bytes += 2, length -= 2;
@@ -290,6 +298,7 @@ static void mark_edge(line *self, const tr_form_piece *piece, bool is_start) {
 /* Stretches meet at punctuation, between a table's columns, and after a name, such as that of a call. */
 static void mark_joints(line *self) {
     const char *text = self->text;
+    self->is_joint[self->length - 1] = text[self->length - 1] == '.';
     for (size_t at = 1, word = 0; at < self->length; at++) {
         if (text[at] != ' ')
             continue;
@@ -310,7 +319,7 @@ static void mark_joints(line *self) {
 /* "   41 | a line of the user's source" */
 static bool is_excerpt(const char *text) {
     const char *margin = text + strspn(text, " ");
-    return margin[strcspn(margin, " ")] && tr_starts_with(margin + strcspn(margin, " "), " | ");
+    return tr_starts_with(margin + strcspn(margin, " \n"), " | ");
 }
 
 static void add_line(tr_text *text, const char *english, size_t length) {
@@ -330,7 +339,11 @@ static void add_line(tr_text *text, const char *english, size_t length) {
     self.stretches = tr_alloc((length + 1) * (length + 1), sizeof *self.stretches);
     mark_joints(&self);
     TR_AUTO_TEXT translated = {0};
-    add_row(&translated, &self, (span){0, length});
+    read_row(&self, (span){0, length});
+    if (self.steps < MOST_STEPS)
+        add_row(&translated, &self, (span){0, length});
+    else
+        tr_text_add_bytes(&translated, english, length);
     tr_text_add_bytes(text, translated.data, translated.length);
     free(self.stretches);
     free(self.rows);
@@ -338,11 +351,32 @@ static void add_line(tr_text *text, const char *english, size_t length) {
     free(self.candidates.items);
 }
 
+static bool is_list(const char *english, size_t length) {
+    size_t parts = 1;
+    for (size_t i = 0; i + 1 < length; i++)
+        parts += english[i] == ';' && english[i + 1] == ' ';
+    return parts > MOST_PARTS && !is_excerpt(english);
+}
+
+static void add_parts(tr_text *text, const char *english, size_t length) {
+    for (const char *end = english + length; english < end;) {
+        const char *next = memmem(english + 1, (size_t)(end - english - 1), "; ", 2);
+        next = next ? next : end;
+        TR_AUTO_TEXT part = {0};
+        add_line(&part, english, (size_t)(next - english));
+        add_joined(text, part.data, part.length);
+        english = next;
+    }
+}
+
 void tr_text_add_translated(tr_text *text, const char *english) {
     int error = errno;
     for (const char *rest = english ? english : ""; *rest;) {
         size_t length = strcspn(rest, "\n"), ending = rest[length] != '\0';
-        add_line(text, rest, length);
+        if (is_list(rest, length))
+            add_parts(text, rest, length);
+        else
+            add_line(text, rest, length);
         tr_text_add_bytes(text, rest + length, ending);
         rest += length + ending;
     }

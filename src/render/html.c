@@ -28,6 +28,9 @@ static const char STYLE[] =
     ".pass{color:var(--pass)}.warning{color:var(--warning)}.fail{color:var(--fail)}\n"
     "svg text{fill:var(--faint);font-size:11px}\n";
 
+/* Chinese may break anywhere, so a narrow column would stand its words on end. */
+static const char TRANSLATED_STYLE[] = "th,td.pass,td.warning,td.fail{white-space:nowrap}\n";
+
 void tr_html_text(tr_text *page, const char *text) {
     TR_AUTO_FREE char *valid = tr_valid_utf8(text ? text : "");
     for (const char *rest = valid; *rest;) {
@@ -64,7 +67,8 @@ void tr_html_begin(tr_text *page, const char *title, const char *style) {
                 "<link rel=\"icon\" href=\"data:,\">\n",
                 tr_user_catalogue()->language);
     tr_html_element(page, "title", title);
-    tr_text_add(page, "\n<style>\n%s%s</style>\n</head>\n<body>\n", STYLE, style ? style : "");
+    tr_text_add(page, "\n<style>\n%s%s%s</style>\n</head>\n<body>\n", STYLE, style ? style : "",
+                tr_user_catalogue()->entries.count ? TRANSLATED_STYLE : "");
     tr_html_element(page, "h1", title);
     tr_text_add(page, "\n");
 }

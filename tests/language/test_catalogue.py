@@ -77,6 +77,12 @@ def test_messages_within_messages_are_translated_and_names_are_not():
     assert translate(pairs) == list(pairs.values())
 
 
+@pytest.mark.parametrize("count", [1, 5, 6, 90])
+def test_a_list_of_any_length_is_translated(count):
+    english = "Not covered: " + "; ".join(["zero values of x in float16"] * count) + "."
+    assert translate([english]) == ["未覆盖：" + "；".join(["x（float16）的零值"] * count) + "。"]
+
+
 def test_other_programs_words_stay_as_they_are():
     texts = [
         "k.cpp:9:3: error: 'class KernelAdd' has no member named 'pipe'",
@@ -85,7 +91,8 @@ def test_other_programs_words_stay_as_they_are():
         "   41 |     // the buffer is reserved here, the kernel",
         "ValueError: operands could not be broadcast together with shapes (3,) (4,)",
         "%s %n %1$s \ufffd",
-        "a, " * 499,
-        "x on y " * 200,
+        "a, " * 230,
+        "x on y " * 99,
+        "a; " * 999,
     ]
     assert translate(texts) == texts

@@ -112,7 +112,7 @@ json_t *tr_answer_coverage(const tr_acceptance *evidence) {
     TR_AUTO_FREE char *gaps = tr_text_take(&text);
     json_t *answer =
         !evidence->tiling_keys ? tr_answer_new(TR_ANSWER_MISSING, "No case ran.")
-        : *gaps                ? tr_answer_new(TR_ANSWER_MISSING, "Not covered: %s.", gaps)
+        : *gaps                ? tr_answer_new(TR_ANSWER_MISSING, "%s%s.", "Not covered: ", gaps)
                                : tr_answer_new(
                                      TR_ANSWER_PASS,
                                      "Yes: zeros, signs and range ends of every input, %s, and %zu of %zu tiling keys.",
