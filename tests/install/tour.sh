@@ -7,6 +7,7 @@ cd "$(mktemp -d)"
 cp -r "$1/share/toprope/ops/abs" .
 
 "$toprope" doctor
+LC_ALL=zh_CN.UTF-8 "$toprope" help | grep 用法
 "$toprope" test abs --dtype float16
 "$toprope" cc "$3/single_file/scale.asc" -o scale
 "$toprope" exec -- ./scale
