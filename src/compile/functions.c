@@ -77,16 +77,26 @@ static size_t name_before(const tr_cpp_tokens *tokens, size_t opening, size_t fi
     return name;
 }
 
+/* As in `void (*callback)(int)`, where the name is inside. */
+static bool opens_declarator(const tr_cpp_tokens *tokens, size_t opening) {
+    size_t next = opening + 1;
+    while (tr_cpp_has_name(tokens, next) && tr_cpp_has(tokens, next + 1, "::"))
+        next += 2;
+    return tr_cpp_has(tokens, next, "* &");
+}
+
 static size_t take_parentheses(scanner *self, size_t opening, size_t name) {
     size_t closing = tr_cpp_partner(self->tokens, opening);
-    if (!self->next.opening && !self->angles && tr_cpp_has_name(self->tokens, name) &&
-        !tr_cpp_has(self->tokens, name,
-                    "__attribute__ __mix__ decltype alignas explicit requires static_assert __typeof__ asm "
-                    "__asm__ __declspec")) {
-        self->next.name = name;
-        self->next.opening = opening;
-        self->next.closing = closing;
-    }
+    if (self->next.opening || self->angles || !tr_cpp_has_name(self->tokens, name) ||
+        tr_cpp_has(self->tokens, name,
+                   "__attribute__ __mix__ decltype alignas explicit requires static_assert __typeof__ asm "
+                   "__asm__ __declspec"))
+        return closing;
+    if (opens_declarator(self->tokens, opening))
+        return opening;
+    self->next.name = name;
+    self->next.opening = opening;
+    self->next.closing = closing;
     return closing;
 }
 
