@@ -22,7 +22,14 @@ typedef struct tr_copy_parameters {
     uint32_t left_bytes, right_bytes;
     bool pads;          /* with `pad_value`; otherwise with what the core's register holds, or arbitrarily */
     uint64_t pad_value; /* one element's bits */
+    bool is_compact;    /* the bursts follow each other in local memory, with no filler */
 } tr_copy_parameters;
+
+/* What SetLoopModePara repeats a copy by. The inner loop comes first, and strides are in bytes. */
+typedef struct tr_copy_loops {
+    uint32_t counts[2];
+    uint64_t source_strides[2], destination_strides[2];
+} tr_copy_loops;
 
 /* TR_REGISTER_PAD_VALUE before any SetPadValue. */
 #define TR_NO_PAD_VALUE UINT64_MAX
@@ -52,12 +59,13 @@ TR_INLINE tr_copy_layout tr_copy_layout_of(const tr_instruction *instruction, tr
     bool loads = instruction->operand[1].memory == TR_MEMORY_GM;
     layout.bytes = copy->burst_bytes;
     layout.bursts = copy->bursts;
-    if (loads) {
+    if (loads && !copy->is_compact) {
         layout.before = copy->left_bytes;
         layout.after =
             tr_whole_blocks(layout.before + layout.bytes + copy->right_bytes) - layout.before - layout.bytes;
     }
-    layout.source_pitch = (loads ? layout.bytes : tr_whole_blocks(layout.bytes)) + copy->source_gap;
+    layout.source_pitch =
+        (loads || copy->is_compact ? layout.bytes : tr_whole_blocks(layout.bytes)) + copy->source_gap;
     layout.destination_pitch = layout.before + layout.bytes + layout.after + copy->destination_gap;
     return layout;
 }

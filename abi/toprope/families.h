@@ -21,9 +21,10 @@
 #define TR_CHIP_SOFTWARE_SYNC (1 << 12)    /* it has the SyncAll that is given a workspace */
 #define TR_CHIP_UB_SCRATCH (1 << 13)       /* some basic calls use the last 8 KiB of the Unified Buffer */
 #define TR_CHIP_HIGH_LEVEL_MATHS (1 << 14) /* the vendor's library has Sin, Gelu and their kin for it */
-#define TR_CHIP_WIDE_SCALARS                                                                                 \
-    (1 << 15) /* scalar code can compute with half and bfloat16, and cast unsigned                           \
-               */
+#define TR_CHIP_WIDE_SCALARS (1 << 15) /* scalar code computes with half and bfloat16, and casts unsigned */
+#define TR_CHIP_THREADS (1 << 16)      /* its vector cores run SIMT functions */
+#define TR_CHIP_DROPS_SUBNORMALS                                                                             \
+    (1 << 17) /* Exp, Ln, Div and the roots take them for 0, unless told not to */
 
 /* A row for each family:
  *
@@ -69,7 +70,8 @@
       .products = "Atlas ?A3", .preference = 5) \
     X(query, 950, 5, 3510, \
       TR_CHIP_SPLIT_CORES | TR_CHIP_FIXPIPE | TR_CHIP_FIXPIPE_TO_UB | TR_CHIP_FILLS_BLOCKS | TR_CHIP_L0A_BY_COLUMNS | \
-          TR_CHIP_WIDE_SCALARS | TR_CHIP_SCATTERS | TR_CHIP_VECTOR_REGISTERS | TR_CHIP_SOFTWARE_SYNC | TR_CHIP_HIGH_LEVEL_MATHS, \
+          TR_CHIP_WIDE_SCALARS | TR_CHIP_SCATTERS | TR_CHIP_VECTOR_REGISTERS | TR_CHIP_SOFTWARE_SYNC | TR_CHIP_HIGH_LEVEL_MATHS | \
+          TR_CHIP_THREADS | TR_CHIP_DROPS_SUBNORMALS, \
       248, 512, 64, 64, 256, 4, 4, \
       .compute_unit = "ascend950", .default_soc = "Ascend950PR_9599", .short_soc = "Ascend950", .soc_version = 4, \
       .cce_aicore = 310, .core_name = "C310", .event_ids = 8, .off_chip_gibibytes = 128, .performance = &tr_performance_950, \

@@ -36,6 +36,7 @@ typedef enum tr_register {
     TR_REGISTER_ACCUMULATOR,        /* what GetAccVal reads */
     TR_REGISTER_REDUCE_EXTREME,     /* what GetReduceMaxMinCount reads */
     TR_REGISTER_RESERVED_COUNT,     /* elements that GatherMask kept */
+    TR_REGISTER_SQUEEZED,           /* AR: bytes that Squeeze has kept */
     TR_REGISTER_SORT_COUNTS,        /* what GetMrgSortResult reads */
     TR_REGISTER_DEQUANTISE,         /* what SetDeqScale wrote */
     TR_REGISTER_ATOMIC,             /* tr_atomic */
@@ -48,8 +49,10 @@ typedef enum tr_register {
     TR_REGISTER_SECOND_FEATURE_MAP, /* SetFmatrix, for the right matrix */
     TR_REGISTER_FIXPIPE_SCALES,     /* what SetFixPipeConfig wrote */
     TR_REGISTER_HF32,
-    TR_REGISTER_CONTROL, /* what get_ctrl reads */
-    TR_REGISTER_PIPE,    /* the address of the kernel's TPipe */
+    TR_REGISTER_CONTROL,    /* what get_ctrl reads */
+    TR_REGISTER_PIPE,       /* the address of the kernel's TPipe */
+    TR_REGISTER_LOAD_LOOPS, /* the address of what SetLoopModePara was given for loads, or 0 */
+    TR_REGISTER_STORE_LOOPS,
     TR_REGISTER_COUNT
 } tr_register;
 
@@ -230,7 +233,8 @@ enum {
     TR_LIBRARY_FLAG = 1 << 16 /* added to an id that a library call uses, which a kernel's own cannot reach */
 };
 
-/* Mode 0 joins all cores of the caller's kind, 1 the vector cores of its block, 2 the block's two kinds. */
+/* Mode 0 joins all cores of the caller's kind, 1 the vector cores of its block, 2 the block's two kinds.
+ * Mode 4 joins the cube core with one vector core: for the cube core, the second one's ids are 16 higher. */
 TR_KERNEL_API void tr_kernel_cross_core_set(uint32_t mode, tr_pipe pipe, uint32_t id, tr_site site);
 TR_KERNEL_API void tr_kernel_cross_core_wait(uint32_t id, tr_site site);
 /* IBSet and IBWait: a signal that core `sender` raises and one other core takes. */

@@ -28,8 +28,15 @@ static inline tr_launch_kind tr_kind_for_uses(unsigned uses) {
 #define TR_NOTE_TASK toprope_task             /* the one that is declared */
 #define TR_NOTE_KEY toprope_task_key          /* a tiling key */
 #define TR_NOTE_KEYED_TASK toprope_keyed_task /* and then the one that is declared for that key */
+#define TR_NOTE_THREADS toprope_threads       /* 1 in a SIMT function */
 #define TR_NOTE_QUOTED(name) #name
 #define TR_NOTE_NAME(note) TR_NOTE_QUOTED(note)
+
+/* The parts of kernel_operator.h that few kernels need. The driver defines TOPROPE_PARTS as those that a
+ * source names. They are macros so that #if can test them. */
+#define TR_PART_THREADS 1
+#define TR_PART_REGISTERS 2
+#define TR_PART_NEW_CALLS 4 /* the 950's own copy modes, types and configurations */
 
 typedef enum tr_role {
     TR_ROLE_NONE, /* a library's function, a lambda, or one that belongs to both sides */

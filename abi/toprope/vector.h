@@ -13,6 +13,12 @@ typedef enum tr_comparison {
     TR_COMPARE_NE
 } tr_comparison;
 
+/* The mode of Exp, Ln, Div, Reciprocal and the roots that a configuration gives: see
+ * TR_CHIP_DROPS_SUBNORMALS. */
+enum {
+    TR_KEEPS_SUBNORMALS = 1
+};
+
 /* Which bits choose for a repeat of Select. */
 typedef enum tr_selection {
     TR_SELECT_SAME_BITS, /* the selector's first ones */

@@ -10,6 +10,7 @@
 #include "compile/pointer_hooks.h"
 #include "compile/rules/device_rules.h"
 #include "compile/state.h"
+#include "compile/vector_functions.h"
 
 #include <string.h>
 
@@ -62,6 +63,11 @@ static tr_status run_compiler(driver *self, unsigned index, const char *stem, tr
     if (status != TR_OK && job->messages.data && strstr(job->messages.data + before, "[-Werror=narrowing]"))
         tr_text_add(&job->messages,
                     "note: the vendor's compiler refuses narrowing in braces; add a static_cast\n");
+    TR_AUTO_FREE char *lack = status != TR_OK && job->messages.data
+                                  ? tr_vector_functions_explain(job->messages.data + before)
+                                  : NULL;
+    if (lack)
+        tr_text_add(&job->messages, "%s", lack);
     return status;
 }
 
@@ -190,6 +196,8 @@ tr_status tr_driver_compile(tr_source_job *job, const tr_passes *passes, const c
     /* Other compilers spell it with a space. */
     driver self = {job, passes, scratch, strstr(passes->plain, "\"<command-line>\""),
                    passes->host ? HOST : TR_BUILD_PLAIN};
+    if (passes->warnings)
+        tr_text_add(&job->messages, "%s", passes->warnings);
     tr_status status = compile_all(&self);
     unsigned count = 0;
     for (unsigned index = 0; index <= HOST; index++)

@@ -53,6 +53,8 @@ typedef struct tr_passes {
     bool has_rules, has_cube_code, names_elements;
     bool has_global_structs; /* a pointer to a struct may lead to the chip's memories */
 
+    char *warnings; /* about text that the preprocessor has left out; may be NULL */
+
     /* For a target's compiler */
     tr_strings macros;  /* the flags of the plain build */
     char *supplied;     /* see supplied_names.h */

@@ -12,7 +12,7 @@ typedef struct scanner {
     size_t plain_scopes; /* how many of them are outside any class template */
     tr_function next;    /* what the declaration has shown so far */
     long angles;
-    bool is_placed, is_on_host, is_constexpr;
+    bool is_placed, is_on_host;
     size_t scope_word; /* its `namespace`, `class` or the like; else 0 */
 } scanner;
 
@@ -29,8 +29,8 @@ static void add_function(scanner *self) {
     if (self->is_placed || function->global)
         function->side = self->is_on_host ? TR_SIDE_BOTH : TR_SIDE_DEVICE;
     else
-        function->side = self->is_constexpr ? TR_SIDE_BOTH : TR_SIDE_HOST;
-    function->is_needed_to_compile |= self->is_constexpr;
+        function->side = self->next.is_constexpr ? TR_SIDE_BOTH : TR_SIDE_HOST;
+    function->is_needed_to_compile |= self->next.is_constexpr;
     function->is_in_template = self->plain_scopes < self->scopes.count;
     function->scope = tr_strdup(current_scope(self));
     *TR_APPEND(&self->unit->functions) = *function;
@@ -38,12 +38,18 @@ static void add_function(scanner *self) {
 
 static void take_placement(scanner *self, size_t i) {
     const tr_cpp_tokens *tokens = self->tokens;
-    if (tr_cpp_has(tokens, i, "__aicore__ __vector__ __cube__ __mix__ __host_aicore__"))
+    if (tr_cpp_has(tokens, i,
+                   "__aicore__ __vector__ __cube__ __mix__ __host_aicore__ __simt_vf__ __simt_callee__ "
+                   "__simd_vf__ __simd_callee__"))
         self->is_placed = true;
     if (tr_cpp_has(tokens, i, "__global__"))
         self->next.global = i;
     else if (tr_cpp_has(tokens, i, "__host__ __host_aicore__"))
         self->is_on_host = true;
+    else if (tr_cpp_has(tokens, i, "__simt_vf__"))
+        self->next.vector_kind = TR_FUNCTION_OF_THREADS;
+    else if (tr_cpp_has(tokens, i, "__simd_vf__"))
+        self->next.vector_kind = TR_FUNCTION_OF_REGISTERS;
     else if (tr_cpp_has(tokens, i, "__vector__"))
         self->next.kind = TR_LAUNCH_VECTOR;
     else if (tr_cpp_has(tokens, i, "__cube__"))
@@ -60,7 +66,7 @@ static void take_word(scanner *self, size_t i) {
     if (*tokens->items[i].start == '_')
         take_placement(self, i);
     else if (tr_cpp_has(tokens, i, "constexpr consteval"))
-        self->is_constexpr = true;
+        self->next.is_constexpr = true;
     else if (tr_cpp_has(tokens, i, "template"))
         self->next.is_template = true;
     else if (!self->angles && tr_cpp_has(tokens, i, "auto"))
@@ -90,7 +96,7 @@ static size_t take_parentheses(scanner *self, size_t opening, size_t name) {
     if (self->next.opening || self->angles || !tr_cpp_has_name(self->tokens, name) ||
         tr_cpp_has(self->tokens, name,
                    "__attribute__ __mix__ decltype alignas explicit requires static_assert __typeof__ asm "
-                   "__asm__ __declspec"))
+                   "__asm__ __declspec __launch_bounds__"))
         return closing;
     if (opens_declarator(self->tokens, opening))
         return opening;

@@ -9,13 +9,19 @@ TR_BEGIN_C
  * macro for itself. */
 #define TR_PLACEMENT_WORDS                                                                                   \
     "__global__ __aicore__ __vector__ __cube__ __mix__ __host__ __host_aicore__ __gm__ __ubuf__ "            \
-    "__kfc_workspace__"
+    "__kfc_workspace__ __simt_vf__ __simt_callee__ __simd_vf__ __simd_callee__ __launch_bounds__"
 
 typedef enum tr_side {
     TR_SIDE_HOST,
     TR_SIDE_DEVICE,
     TR_SIDE_BOTH /* by its placement, or by being constexpr with none */
 } tr_side;
+
+typedef enum tr_vector_kind {
+    TR_NO_VECTOR_FUNCTION,
+    TR_FUNCTION_OF_THREADS,  /* __simt_vf__ */
+    TR_FUNCTION_OF_REGISTERS /* __simd_vf__ */
+} tr_vector_kind;
 
 /* Its parts are indices of tokens. */
 typedef struct tr_function {
@@ -24,7 +30,8 @@ typedef struct tr_function {
     size_t body, end;        /* its braces; 0 if it is only declared */
     size_t global;           /* its __global__, which makes it an entry; else 0 */
     tr_side side;
-    bool is_template, is_in_template, has_initialisers;
+    tr_vector_kind vector_kind;
+    bool is_template, is_in_template, has_initialisers, is_constexpr;
     bool is_needed_to_compile; /* it is constexpr, or its type is deduced from its body */
     tr_launch_kind kind;       /* as __vector__, __cube__ or __mix__ gives it */
     char *scope;               /* the namespaces and classes around it, as "a::b::" */

@@ -165,7 +165,8 @@ tr_status tr_kernel_build_finish(tr_kernel_build *self, char **path) {
     TR_AUTO_TEXT salt = {0};
     tr_text_add(&salt, "%s %d %d %s %d", TOPROPE_VERSION, self->job.metering, self->passes.has_global_structs,
                 self->variant->soc->architecture->compute_unit, self->passes.has_rules);
-    const char *texts[] = {self->passes.plain, self->passes.cube, self->passes.metered[TR_BUILD_PLAIN]};
+    const char *texts[] = {self->passes.plain, self->passes.cube, self->passes.metered[TR_BUILD_PLAIN],
+                           self->passes.warnings};
     for (size_t i = 0; i < TR_LENGTH(texts); i++)
         tr_text_add(&salt, " %s", texts[i] ? tr_digest_of(texts[i], strlen(texts[i])).hex : "");
     return tr_cache_compile(&(tr_compilation){self->what, self->root, &self->flags, ".so", salt.data,

@@ -6,8 +6,11 @@
 #include "compile/facts.h"
 #include "compile/launch_syntax.h"
 #include "compile/meter/meter.h"
+#include "compile/other_chips.h"
 #include "compile/sources.h"
 #include "compile/supplied_names.h"
+#include "compile/vector_functions.h"
+#include "toprope/kernel_traits.h"
 
 #include <string.h>
 
@@ -58,12 +61,13 @@ static questions find_questions(const tr_preprocessed *source, const char *folde
 }
 
 /* `*has_launch` is set if the text had one. */
-static tr_status read_pass(tr_source_job *job, const tr_strings *macros, tr_source_unit *unit,
-                           bool *has_launch) {
+static tr_status read_parts(tr_source_job *job, const tr_strings *macros, unsigned parts,
+                            tr_source_unit *unit, bool *has_launch) {
     TR_AUTO_STRINGS flags = {0}, words = tr_split(TR_PLACEMENT_WORDS, " ");
     tr_strings_extend(&flags, macros, 0);
     for (size_t i = 0; i < words.count; i++)
         tr_strings_add(&flags, "-D%1$s=%1$s", words.items[i]);
+    tr_strings_add(&flags, "-DTOPROPE_PARTS=%u", parts);
     TR_STRINGS_ADD_ALL(&flags, "-fno-working-directory", "-E");
     TR_AUTO_FREE char *text = NULL;
     TR_TRY(job->preprocess(job, &flags, &text));
@@ -73,6 +77,15 @@ static tr_status read_pass(tr_source_job *job, const tr_strings *macros, tr_sour
     tr_source_unit_free(unit);
     *unit = tr_source_unit_read(launching ? launching : tr_strdup(placed), job->folder);
     return TR_OK;
+}
+
+/* A source that turns out to need more parts of the toolkit than `*parts` is read again. */
+static tr_status read_pass(tr_source_job *job, const tr_strings *macros, unsigned *parts,
+                           tr_source_unit *unit, bool *has_launch) {
+    TR_TRY(read_parts(job, macros, *parts, unit, has_launch));
+    unsigned missing = tr_soc_has(job->soc, TR_CHIP_THREADS) ? tr_parts_named(&unit->source) & ~*parts : 0;
+    *parts |= missing;
+    return missing ? read_parts(job, macros, *parts, unit, has_launch) : TR_OK;
 }
 
 static bool has_placement(const tr_source_unit *unit, const char *words) {
@@ -155,17 +168,18 @@ static tr_status write_pass(tr_source_job *job, const tr_source_unit *unit, tr_r
 
 typedef struct readings {
     tr_source_unit host, plain, cube;
+    unsigned parts; /* TR_PART bits */
 } readings;
 
 static tr_status read_all(tr_source_job *job, tr_passes *passes, readings *read, bool *has_launch) {
     bool is_split = job->soc->architecture->split_cores;
     tr_compiler_add_card_macros(job->soc, is_split ? job->only_kind : TR_CORE_COUPLED, &passes->macros);
-    TR_TRY(read_pass(job, &passes->macros, &read->plain, has_launch));
+    TR_TRY(read_pass(job, &passes->macros, &read->parts, &read->plain, has_launch));
     questions asked = find_questions(&read->plain.source, job->folder);
     if (job->is_program && asked.about_card && !job->is_cpu_debug) {
         TR_AUTO_STRINGS macros = {0};
         tr_compiler_add_host_macros(job->soc, &macros);
-        TR_TRY(read_pass(job, &macros, &read->host, has_launch));
+        TR_TRY(read_pass(job, &macros, &read->parts, &read->host, has_launch));
     }
     if (!is_split || job->only_kind != TR_CORE_COUPLED || !(asked.about_vector || asked.about_cube))
         return TR_OK;
@@ -174,8 +188,8 @@ static tr_status read_all(tr_source_job *job, tr_passes *passes, readings *read,
     tr_compiler_add_card_macros(job->soc, TR_CORE_VECTOR, &passes->macros);
     TR_AUTO_STRINGS cube = {0};
     tr_compiler_add_card_macros(job->soc, TR_CORE_CUBE, &cube);
-    TR_TRY(read_pass(job, &passes->macros, &read->plain, has_launch));
-    return read_pass(job, &cube, &read->cube, has_launch);
+    TR_TRY(read_pass(job, &passes->macros, &read->parts, &read->plain, has_launch));
+    return read_pass(job, &cube, &read->parts, &read->cube, has_launch);
 }
 
 static tr_status write_all(tr_source_job *job, tr_passes *passes, const readings *read, bool has_launch) {
@@ -193,7 +207,9 @@ static tr_status write_all(tr_source_job *job, tr_passes *passes, const readings
         !job->is_cpu_debug && has_placement(&read->plain, "__aicore__ __vector__ __cube__ __mix__");
     passes->supplied = tr_supplied_names(&read->plain);
     list_entries(host ? host : &read->plain, &passes->entries);
-    passes->has_global_structs = has_global_structs(&read->plain.source);
+    /* Threads reach memory through pointers alone, often to short vectors. */
+    passes->has_global_structs = read->parts & TR_PART_THREADS || has_global_structs(&read->plain.source);
+    passes->warnings = tr_other_chips_warn(&read->plain.source, job->folder, job->soc);
     if (host)
         TR_TRY(write_pass(job, host, (tr_rewriting){.is_host_pass = true, .target = job->target}, false,
                           &passes->host));
@@ -241,5 +257,6 @@ void tr_passes_free(tr_passes *passes) {
     free(passes->metered[TR_BUILD_CUBE]);
     tr_strings_free(&passes->macros);
     free(passes->supplied);
+    free(passes->warnings);
     tr_strings_free(&passes->entries);
 }

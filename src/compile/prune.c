@@ -23,6 +23,7 @@ static bool may_lose_body(const tr_source_unit *unit, const tr_function *functio
     return function->body && function->side != TR_SIDE_DEVICE &&
            !tr_cpp_has(tokens, function->name - 1, "~ ::") &&
            !tr_cpp_has(tokens, function->name, "operator begin end get translation_unit CallEntry") &&
+           !tr_cpp_has(tokens, function->name, "require_bound end_thread reach_statement take_turns") &&
            !tr_ends_with(function->scope, as_class) && tr_cpp_has(tokens, function->body - 1, ") const") &&
            !function->has_initialisers && file->is_toolkit && strstr(file->path, "/ascendc/");
 }

@@ -5,6 +5,7 @@
 #include "compile/meter/meter.h"
 #include "compile/prune.h"
 #include "compile/supplied_names.h"
+#include "compile/vector_functions.h"
 #include "toprope/kernel_traits.h"
 
 #include <string.h>
@@ -207,7 +208,8 @@ static void remove_placements(rewriter *self) {
             note_table(self, i);
         if (self->unit->source.is_own[i] && tr_cpp_has(tokens, i, "__ubuf__") && i + 5 < tokens->count)
             locate_cast(self, i);
-        bool has_arguments = tr_cpp_has(tokens, i, "__mix__") && tr_cpp_has(tokens, i + 1, "(");
+        bool has_arguments =
+            tr_cpp_has(tokens, i, "__mix__ __launch_bounds__") && tr_cpp_has(tokens, i + 1, "(");
         size_t last = has_arguments ? tr_cpp_partner(tokens, i + 1) : i;
         tr_source_edits_add(self->edits, i, last == SIZE_MAX ? i + 1 : last + 1, "%s", "");
     }
@@ -224,6 +226,8 @@ char *tr_rewrite(const tr_source_unit *unit, tr_rewriting how, tr_source_edits *
         if (each->body)
             rewrite_definition(&self, each);
     }
+    if (!how.is_host_pass)
+        tr_vector_functions_add_edits(unit, how.is_metered, edits);
     if (how.is_metered)
         tr_meter_add_edits(unit, edits);
     remove_placements(&self);

@@ -7,11 +7,13 @@ static const struct {
     const char *type, *name, *value;
 } constants[] = {{"float", "PI", "3.14159265358979323846f"}, {"int", "TWO", "2"}};
 
+/* One of an `enum class` is seen only through that. */
 static bool is_enumerator(const tr_cpp_tokens *tokens, size_t name) {
     size_t i = name;
     while (i > 0 && !tr_cpp_has(tokens, i, "; } ( enum"))
         i--;
-    return tr_cpp_has(tokens, name - 1, "{ ,") && tr_cpp_has(tokens, i, "enum");
+    return tr_cpp_has(tokens, name - 1, "{ ,") && tr_cpp_has(tokens, i, "enum") &&
+           !tr_cpp_has(tokens, i + 1, "class");
 }
 
 /* In a declaration, a name follows its type or comes before its value. */
@@ -27,7 +29,7 @@ static bool is_used_undeclared(const tr_preprocessed *source, const char *name) 
             continue;
         if (is_declared_at(&source->tokens, i))
             return false;
-        used = true;
+        used |= source->is_own[i];
     }
     return used;
 }

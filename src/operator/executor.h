@@ -38,6 +38,7 @@ typedef struct tr_tiling {
     size_t combination;
     uint32_t block_dim;
     uint64_t key;
+    uint32_t local_bytes;
     uint64_t workspace_bytes;
     bool clears_outputs;
     uint8_t *data; /* the caller frees it */

@@ -281,6 +281,7 @@ tr_status tr_call_tile(const tr_operator *op, const tr_call *call, const tr_run_
     }
     tiling->block_dim = context->block_dim;
     tiling->key = context->tiling_key;
+    tiling->local_bytes = context->local_memory_bytes;
     tiling->clears_outputs = context->clears_outputs;
     tiling->data_bytes = context->tiling.size;
     tiling->data = tr_alloc(TR_MAX(tiling->data_bytes, op->tiling_bytes) + TR_TILING_PADDING, 1);

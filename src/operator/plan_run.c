@@ -156,6 +156,7 @@ static tr_status launch_placed(run *self, void **addresses, const tr_run_options
                         .soc = step->soc,
                         .block_dim = step->tiling.block_dim,
                         .tiling_key = step->tiling.key,
+                        .local_bytes = step->tiling.local_bytes,
                         .workspace = workspace,
                         .system_workspace_bytes = step->system_workspace_bytes,
                         .regions = self->regions,

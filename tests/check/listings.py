@@ -37,9 +37,24 @@ class Listing:
     def options(self):
         return (self.setting(r"(--no-auto-sync|--timeout \S+)") or "").split()
 
+    def split(self):
+        """Its vector functions, and the rest. Each has blank lines for the other's."""
+        functions, rest, is_inside = [], [], False
+        for line in self.lines:
+            is_inside = is_inside or line.startswith(("__simt_", "__simd_"))
+            functions.append(line if is_inside else "")
+            rest.append("" if is_inside else line)
+            is_inside = is_inside and line != "}"
+        return (f'#line {self.first_line} "{self.page}"\n' + "\n".join(part) for part in (functions, rest))
+
+    def as_namespace(self, number):
+        functions, _ = self.split()
+        return f"namespace kernel{number} {{\n{functions}\n}}\n"
+
     def as_case(self, number):
-        body = "\n".join(self.lines)
-        return f'case {number}: {{\n#line {self.first_line} "{self.page}"\n{body}\n}} break;\n'
+        functions, body = self.split()
+        using = f"using namespace kernel{number};" if "__" in functions else ""
+        return f"case {number}: {{ {using}\n{body}\n}} break;\n"
 
 
 def read_listings(path, text=None):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from check.listings import read_listings
+from check.listings import Listing, read_listings
 from check.rules import PAGE, RULES, make_page
 from language.chinese import english_in, translate
 
@@ -17,6 +17,7 @@ OVERRUNS = list(read_listings(HERE / "overruns.md"))
 LISTINGS = MANUAL + BUG_KINDS + OVERRUNS + list(read_listings(HERE / "fine_points.md"))
 LISTINGS += read_listings(HERE / "by_chip.md")
 LISTINGS += read_listings(HERE / "idioms.md")
+LISTINGS += read_listings(HERE / "vector_functions.md")
 BY_NAME = {listing.name: listing for listing in LISTINGS}
 
 
@@ -26,8 +27,9 @@ def projects(tmp_path_factory):
     folders = {}
     for soc in {listing.soc for listing in LISTINGS}:
         folders[soc] = shutil.copytree(HERE / "frame", tmp_path_factory.mktemp(soc) / "frame")
-        cases = [listing.as_case(number) for number, listing in enumerate(LISTINGS) if listing.soc == soc]
-        (folders[soc] / "op_kernel/kernels.inc").write_text("".join(cases))
+        own = [(listing, number) for number, listing in enumerate(LISTINGS) if listing.soc == soc]
+        for name, form in (("kernels", Listing.as_case), ("functions", Listing.as_namespace)):
+            (folders[soc] / f"op_kernel/{name}.inc").write_text("".join(form(*each) for each in own))
     return folders
 
 

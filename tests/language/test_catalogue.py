@@ -57,7 +57,7 @@ def test_each_sentence_finds_its_own_entry():
         # Made-up names that touch each other cannot be told apart.
         if english != chinese and len(words) > 2 and "\n\n" not in english and "%s%" not in english:
             kinds = {}
-            filled = fill(chinese, kinds).replace("reads", "读取")
+            filled = re.sub("(?<!th)reads", "读取", fill(chinese, kinds))
             wanted[fill(english, kinds)] = filled
     assert len(wanted) > 1000
     for (english, chinese), got in zip(wanted.items(), translate(wanted), strict=True):

@@ -27,8 +27,6 @@ int main() {{}}
             "SetTensorA of a scalar",
         ),
         ('#include "lib/hccl/hccl.h"', "", "HCCL"),
-        ("", "__VEC_SCOPE__ { AscendC::MicroAPI::RegTensor<float> r; }", "register-level API"),
-        ("__simt_vf__ __aicore__ inline void each() {}", "AscendC::Simt::VF_CALL<each>(1);", "SIMT API"),
         ('#include "c_api/asc_simd.h"', "", "C API"),
         ("using namespace AscendC;", "LocalTensor<half> t; DropOut<half, true, 1>(t, t);", "DropOut"),
         ('#include "lib/conv/conv3d/conv3d_api.h"', "", "Conv3D"),

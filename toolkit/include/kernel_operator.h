@@ -28,3 +28,4 @@
 #include "ascendc/cube/all.h"
 
 #include "ascendc/comments.h"
+#include "ascendc/parts.h"

@@ -78,14 +78,18 @@ TR_INLINE uint64_t tr_exact_to_integer(tr_exact value, tr_dtype to, tr_rounding 
     return (value.negative ? 0 - magnitude : magnitude) & all;
 }
 
+/* The exponent and fraction fields of a format whose least normal value is 2^lowest, with no upper limit. */
+TR_INLINE uint64_t tr_exact_magnitude_bits(tr_exact value, int fraction_bits, int lowest, tr_rounding mode) {
+    int top = tr_bit_length(value.magnitude) - 1 + value.exponent;
+    top = top > lowest && value.magnitude ? top : lowest;
+    /* The significand's leading 1, and any carry out of it, add to the exponent field. */
+    return ((uint64_t)(top - lowest) << fraction_bits) + tr_exact_round(value, top - fraction_bits, mode);
+}
+
 /* Overflows as IEEE 754 says: to Inf, unless the mode rounds this sign towards zero. */
 TR_INLINE uint64_t tr_exact_to_real(tr_exact value, tr_dtype to, tr_rounding mode) {
     int fraction_bits = to == TR_FLOAT32 ? 23 : to == TR_FLOAT16 ? 10 : 7;
-    int lowest = to == TR_FLOAT16 ? -14 : -126, top = tr_bit_length(value.magnitude) - 1 + value.exponent;
-    top = top > lowest && value.magnitude ? top : lowest;
-    /* The significand's leading 1, and any carry out of it, add to the exponent field. */
-    uint64_t bits =
-        ((uint64_t)(top - lowest) << fraction_bits) + tr_exact_round(value, top - fraction_bits, mode);
+    uint64_t bits = tr_exact_magnitude_bits(value, fraction_bits, to == TR_FLOAT16 ? -14 : -126, mode);
     if (bits >= tr_real_infinity_bits(to))
         bits = tr_real_infinity_bits(to) - (mode == TR_ROUND_TRUNCATE || mode == TR_ROUND_ODD ||
                                             mode == (value.negative ? TR_ROUND_CEIL : TR_ROUND_FLOOR));

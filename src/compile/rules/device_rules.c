@@ -39,8 +39,9 @@ static void inspect_undefined(tr_inspection *self, tr_text_place place, const ch
         tr_inspection_report(self, place, true, "device-library",
                              "device code cannot call the standard library; to print, use AscendC::printf");
     /* The compiler has the first of these built in, and so it has any that is spelt with __builtin_. */
-    else if (!tr_is_one_of(symbol, "memcpy memmove memset printf") && *symbol != '_' &&
-             (tr_is_in_c_library(symbol) || tr_starts_with(symbol, "acl")) && is_written(self, NULL, symbol))
+    else if (!self->is_in_threads && !tr_is_one_of(symbol, "memcpy memmove memset printf") &&
+             *symbol != '_' && (tr_is_in_c_library(symbol) || tr_starts_with(symbol, "acl")) &&
+             is_written(self, NULL, symbol))
         refuse_maths(self, place, symbol);
 }
 
@@ -50,6 +51,8 @@ static void inspect_library(tr_inspection *self, tr_text_place place, const tr_d
     /* These leave no call behind. */
     if (tr_is_one_of(bare, "move forward numeric_limits integral_constant initializer_list") ||
         tr_starts_with(name, "operator "))
+        return;
+    if (self->is_in_threads && !is_written(self, "std", bare))
         return;
     /* With `using namespace std`, g++ prefers the library's where the vendor's compiler takes its own. */
     if (tr_is_one_of(bare, "sqrt abs min max") && !is_written(self, "std", bare))
@@ -97,10 +100,23 @@ static void inspect(tr_inspection *self, tr_dump_function *function) {
     function->visit = DONE;
 }
 
+static bool is_of_threads(const tr_dump_function *function) {
+    uint64_t value;
+    for (size_t i = 0; i < function->statements.count; i++)
+        if (tr_dump_note(&function->statements.items[i], TR_NOTE_NAME(TR_NOTE_THREADS), &value))
+            return true;
+    return false;
+}
+
 bool tr_device_rules_hold(const tr_preprocessed *source, tr_dump *dump, const tr_soc *soc,
                           bool allows_narrowing, tr_text *messages) {
     tr_inspection self = {source, soc, allows_narrowing, messages};
     tr_dump_forget_visits(dump);
+    self.is_in_threads = true;
+    for (size_t i = 0; tr_soc_has(soc, TR_CHIP_THREADS) && i < dump->functions.count; i++)
+        if (is_of_threads(&dump->functions.items[i]))
+            inspect(&self, &dump->functions.items[i]);
+    self.is_in_threads = false;
     for (size_t i = 0; i < dump->functions.count; i++)
         if (dump->functions.items[i].role == TR_ROLE_ENTRY || dump->functions.items[i].role == TR_ROLE_DEVICE)
             inspect(&self, &dump->functions.items[i]);

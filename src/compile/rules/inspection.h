@@ -9,6 +9,7 @@ typedef struct tr_inspection {
     bool allows_narrowing;
     tr_text *messages;
     size_t errors;
+    bool is_in_threads; /* a SIMT function leads here, and those have the maths of C */
 } tr_inspection;
 
 /* `text` says what is wrong, and then the usual repair. A line is named once for each rule. */

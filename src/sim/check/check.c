@@ -61,6 +61,7 @@ static const char *call_of(const tr_event *event) {
                                                            [TR_EVENT_FREE] = "FreeTensor",
                                                            [TR_EVENT_ENQUEUE] = "EnQue",
                                                            [TR_EVENT_DEQUEUE] = "DeQue",
+                                                           [TR_EVENT_MEMORY_BARRIER] = "LocalMemBar",
                                                            [TR_EVENT_CLEAN_CACHE] =
                                                                "DataCacheCleanAndInvalid"};
     if (event->kind == TR_EVENT_SIGNAL || event->kind == TR_EVENT_AWAITED)

@@ -39,7 +39,8 @@ static bool is_ordered(tr_checker *checker, tr_stamp earlier, const tr_touch *to
     if (tr_order_precedes(order, earlier, pipe))
         return true;
     if (earlier.core != checker->core_index)
-        return false;
+        return tr_check_place(checker, earlier.place)->synchronises &&
+               tr_check_place(checker, checker->place)->synchronises;
     if (earlier.lane == pipe &&
         (keeps_own_order(checker, pipe) || touch->access->flags & TR_ACCESS_ARBITRARY))
         return true;
@@ -49,7 +50,7 @@ static bool is_ordered(tr_checker *checker, tr_stamp earlier, const tr_touch *to
     if (!compiler_synchronises(checker, earlier.lane, pipe))
         return false;
     /* Only the access that needs the flag has it, and which one that was is lost. */
-    checker->is_in_doubt |= checker->step.is_streak;
+    checker->is_in_doubt |= checker->step.is_streak && pipe == TR_PIPE_S;
     tr_order_join(order, earlier.lane, pipe);
     return true;
 }
@@ -58,21 +59,41 @@ static bool is_last_partial_block(tr_marked_range part, uint64_t first, uint64_t
     return part.end - part.first < TR_BLOCK_BYTES && part.first > first && part.end == end;
 }
 
+/* A register's load takes whole registers, so its last lanes are often none of the kernel's concern. */
+static bool is_end_of_register(const tr_checker *checker, const tr_byte_run *run, tr_ranges *stamps,
+                               tr_marked_range part) {
+    if (checker->step.record->opcode == TR_OP_REGISTER_LOAD)
+        return part.first > run->first;
+    if (tr_check_place(checker, part.mark.stamp.place)->call !=
+        tr_instruction_table[TR_OP_REGISTER_LOAD].name)
+        return false;
+    const tr_marked_range *whole = tr_ranges_at(stamps, part.first);
+    return part.first > whole->first && whole->end - part.first < TR_REPEAT_BYTES;
+}
+
 static void add_conflict(tr_checker *checker, const tr_touch *touch, const tr_byte_run *run,
                          tr_ranges *stamps, tr_use use, tr_marked_range part) {
     tr_conflict *conflict = TR_APPEND(&checker->conflicts.list);
     *conflict = (tr_conflict){touch, part.first, part.end, part.mark.stamp, .other_use = use};
-    checker->is_in_doubt |= part.mark.stamp.core != checker->core_index || touch->access->pipe == TR_PIPE_S;
-    if (!touch->is_global)
+    checker->is_in_doubt |= part.mark.stamp.core != checker->core_index || touch->access->pipe == TR_PIPE_S ||
+                            checker->step.is_streak;
+    if (!touch->is_global) {
+        conflict->is_padding = is_end_of_register(checker, run, stamps, part);
         return;
-    if (use_of(touch) == TR_USE_READ || use_of(touch) == TR_USE_ATOMIC)
+    }
+    const tr_runs *runs = tr_step_runs(&checker->step);
+    if (!runs && (use_of(touch) == TR_USE_READ || use_of(touch) == TR_USE_ATOMIC))
         conflict->is_padding = is_last_partial_block(part, run->first, TR_MIN(run->end, touch->limit));
     if (use == TR_USE_READ || use == TR_USE_ATOMIC) {
         const tr_marked_range *whole = tr_ranges_at(stamps, part.first);
         conflict->is_padding |=
             part.mark.stamp.is_tail || is_last_partial_block(part, whole->first, whole->end);
     }
-    if (touch->writes) {
+    if (touch->writes && runs && runs->is_unchanged) {
+        conflict->is_unchanged =
+            runs->is_unchanged(runs->context, (tr_span){(uint8_t *)part.first, (uint8_t *)part.end});
+    } else if (touch->writes && !runs) {
+        conflict->is_saved = true;
         conflict->saved_at = checker->conflicts.saved.length;
         tr_text_add_bytes(&checker->conflicts.saved, (const void *)part.first, part.end - part.first);
     }
@@ -162,6 +183,8 @@ static void stamp(tr_checker *checker, tr_touch *touch) {
 /* An instruction does not race with itself. One that spans pipes takes them in turn. */
 void tr_history_examine(tr_checker *checker) {
     checker->conflicts.list.count = checker->conflicts.saved.length = 0;
+    if (tr_step_runs(&checker->step) && tr_step_runs(&checker->step)->synchronises)
+        checker->places.list.items[checker->place].synchronises = true;
     tr_touch *end = tr_step_end(&checker->step);
     for (tr_touch *first = checker->step.touches.items, *next; first != end; first = next) {
         for (next = first; next != end && next->access->pipe == first->access->pipe; next++) {
@@ -221,8 +244,9 @@ void tr_history_record(tr_checker *checker) {
 void tr_history_compare(tr_conflicts *conflicts) {
     for (size_t i = 0; i < conflicts->list.count; i++) {
         tr_conflict *conflict = &conflicts->list.items[i];
-        conflict->is_unchanged = conflict->touch->is_global && conflict->touch->writes &&
-                                 memcmp(conflicts->saved.data + conflict->saved_at,
-                                        (const void *)conflict->first, conflict->end - conflict->first) == 0;
+        if (conflict->is_saved)
+            conflict->is_unchanged =
+                memcmp(conflicts->saved.data + conflict->saved_at, (const void *)conflict->first,
+                       conflict->end - conflict->first) == 0;
     }
 }

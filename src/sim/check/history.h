@@ -18,6 +18,7 @@ typedef struct tr_conflict {
     /* A write to global memory left them as they were. Known at TR_EVENT_EXECUTED. */
     bool is_unchanged;
     bool is_flag; /* cores synchronise through them: see polling.h */
+    bool is_saved;
     size_t saved_at;
 } tr_conflict;
 

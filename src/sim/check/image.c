@@ -145,6 +145,13 @@ bool tr_image_is_unchanged(const tr_image *image, uint64_t first, uint64_t end) 
     return true;
 }
 
+bool tr_image_is_zero(const tr_image *image, uint64_t first, uint64_t end) {
+    for (uint64_t offset = first - image->first; offset < end - image->first; offset++)
+        if (byte_of(&image->pages[offset / PAGE_BYTES], offset % PAGE_BYTES))
+            return false;
+    return true;
+}
+
 static void restore(const page_image *page) {
     if (page->copy) {
         memcpy(page->original, page->copy, page->bytes);

@@ -25,6 +25,7 @@ bool tr_region_overlaps_another(const tr_launch *launch, const tr_region *region
 
 tr_images tr_images_take(const tr_launch *launch);
 bool tr_image_is_unchanged(const tr_image *image, uint64_t first, uint64_t end);
+bool tr_image_is_zero(const tr_image *image, uint64_t first, uint64_t end);
 void tr_images_restore(const tr_images *images);
 /* Takes a zeroed one. */
 void tr_images_free(tr_images *images);

@@ -25,6 +25,10 @@ static const struct {
     [TR_ORIGIN_SCRATCH] =
         {"leaves arbitrary values in", "",
          "keep data out of a call's scratch, and use only the part of its result that is documented"},
+    [TR_ORIGIN_UNWRITTEN_REGISTER] = {"writes", " from a register or mask that nothing has written",
+                                      "give it a value first, with Duplicate or CreateMask for example"},
+    [TR_ORIGIN_REGISTER_OVERRUN] = {"writes", " from lanes that were loaded past the end of a buffer",
+                                    "turn those lanes off with UpdateMask, or make the buffer longer"},
     [TR_ORIGIN_OVERRUN] = {"reads past the end of", "",
                            "lower the count or offset, or make the buffer longer"},
     [TR_ORIGIN_STRAY] = {"reads outside", "", "leave the elements outside the tensor out of the count"},

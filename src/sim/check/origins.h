@@ -13,6 +13,8 @@ typedef enum tr_origin_kind {
     TR_ORIGIN_FILLER,
     TR_ORIGIN_REPEATED, /* filler that repeats its burst's first element */
     TR_ORIGIN_SCRATCH,
+    TR_ORIGIN_UNWRITTEN_REGISTER,
+    TR_ORIGIN_REGISTER_OVERRUN,
     TR_ORIGIN_OVERRUN,     /* a read past a buffer, which has a finding of its own */
     TR_ORIGIN_STRAY,       /* a read outside a tensor and its slack, which has one too */
     TR_ORIGIN_SCALAR_READ, /* of any of the above, which has one too */

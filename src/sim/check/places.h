@@ -9,6 +9,7 @@ typedef struct tr_source_place {
     tr_site site;
     const char *call;         /* "DataCopy" */
     bool spans_pipes;         /* a library call that works on several pipes, and orders them itself */
+    bool synchronises;        /* threads' accesses, in a function that orders them with other cores' itself */
     bool is_rehearsed, polls; /* see rehearsal.h */
     uint32_t next;            /* in its bucket */
 } tr_source_place;

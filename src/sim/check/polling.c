@@ -85,7 +85,7 @@ static void acquire(tr_checker *checker, const tr_conflict *conflict) {
 
 static bool polls(tr_checker *checker, const tr_conflict *conflict) {
     tr_source_place *place = &checker->places.list.items[checker->place];
-    if (conflict->touch->writes || conflict->touch->bytes > LONGEST_POLL)
+    if (conflict->touch->writes || conflict->touch->bytes > LONGEST_POLL || tr_step_runs(&checker->step))
         return false;
     if (!place->is_rehearsed && !conflict->is_padding) {
         place->is_rehearsed = true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/check/ranges.h"
+#include "sim/isa/function/rows.h"
 #include "sim/machine/event.h"
 
 TR_BEGIN_C
@@ -49,6 +50,11 @@ typedef struct tr_step {
 /* Of a step that has been described. */
 static inline tr_touch *tr_step_end(const tr_step *step) {
     return step->touches.items + step->touches.count;
+}
+
+/* NULL unless a vector function makes these accesses. */
+static inline const tr_runs *tr_step_runs(const tr_step *step) {
+    return step->row->form == &tr_form_runs ? (const tr_runs *)step->record->parameters : NULL;
 }
 
 const tr_byte_run *tr_touch_spell(const tr_touch *touch);

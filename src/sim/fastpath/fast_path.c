@@ -34,7 +34,7 @@ static tr_fast_path *published(const tr_core *core) {
 }
 
 void tr_fast_path_set_mode(tr_core *core, tr_fast_mode mode) {
-    bool loads = is_unrestricted(core) && mode != TR_FAST_PENDING,
+    bool loads = is_unrestricted(core) && mode != TR_FAST_PENDING && !tr_core_loops_copies(core),
          stores = loads && !core->unit.registers[TR_REGISTER_ATOMIC];
     core->fast->mode = mode;
     if (core->events)

@@ -4,6 +4,7 @@
 #include "sim/isa/composite/rows.h"
 #include "sim/isa/copy/rows.h"
 #include "sim/isa/cube/rows.h"
+#include "sim/isa/function/rows.h"
 #include "sim/isa/maths/rows.h"
 #include "sim/isa/vector/rows.h"
 

@@ -111,6 +111,18 @@ static inline uint32_t tr_instruction_types_on(const tr_instruction_row *row, tr
 /* The TR_IN bits of where operand 0 or 1 may lie. */
 unsigned tr_instruction_memories(const tr_instruction_row *row, unsigned operand);
 
+/* A use of an instruction that some chips have lost. */
+typedef struct tr_missing_path {
+    tr_opcode opcode;
+    unsigned to, from; /* TR_IN bits of its first two operands; 0 for any */
+    uint32_t sources;  /* TR_TYPE bits of the second; 0 for any */
+    unsigned families; /* those that lack it */
+    const char *what, *instead;
+} tr_missing_path;
+
+/* NULL if the chip has that use of the record's instruction. */
+const tr_missing_path *tr_instruction_missing_path(const tr_instruction *record, const tr_soc *soc);
+
 static inline bool tr_instruction_exists(tr_opcode opcode, const tr_soc *soc) {
     return tr_instruction_table[opcode].chips & soc->architecture->family;
 }

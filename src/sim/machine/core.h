@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/machine/fiber.h"
+#include "sim/machine/function.h"
 #include "sim/machine/launch.h"
 #include "sim/machine/streaks.h"
 #include "sim/machine/watch.h"
@@ -17,7 +18,7 @@ typedef void tr_submitter(tr_core *core, const tr_instruction *instruction);
 /* Where short cuts can be plugged into a core. It starts with hooks that take none. */
 typedef struct tr_core_hooks {
     tr_submitter *submit;               /* is given each record */
-    void (*update)(tr_core *core);      /* the core's watch or its atomic mode has changed */
+    void (*update)(tr_core *core);      /* the core's watch, or a mode of its copies, has changed */
     void (*flush)(tr_core *core);       /* the machine is about to read local memory */
     void (*flush_loads)(tr_core *core); /* what the core has loaded may now be overwritten at its source */
     /* The kernel may use a local memory below the offset `end` from now on. True if its tensors there may be
@@ -102,6 +103,8 @@ struct tr_core {
     char *failure_message; /* of TR_UNSUPPORTED */
     int signal, frame_count;
     void *fault_address;
+    pthread_t home; /* if set, no other thread may run it */
+    tr_function_state function;
     tr_span own_object; /* the program or library that has the kernel, once a pointer has needed it */
     tr_instruction pending_store; /* through a pointer; its count is 0 if there is none */
 
@@ -185,9 +188,32 @@ void tr_execute(tr_core *core, const tr_instruction *instruction);
  * NULL, which only an attempt allows, the kernel makes the access itself. */
 void tr_execute_by(tr_core *core, const tr_instruction *instruction, tr_submitter *compute);
 
+/* copy_loops.c: submits a record to a core that has any set. */
+void tr_submit_in_loops(tr_core *core, const tr_instruction *instruction);
+
+static inline bool tr_core_loops_copies(const tr_core *core) {
+    return core->unit.registers[TR_REGISTER_LOAD_LOOPS] | core->unit.registers[TR_REGISTER_STORE_LOOPS];
+}
+
 /* pointers.c: executes the pending store. It must come before whatever else the core does or announces. */
 void tr_pointers_settle(tr_core *core);
 void tr_pointers_note_source(tr_core *core, const tr_local *tensor);
+/* Puts these bytes back when the pending store is settled. */
+void tr_pointers_undo_later(tr_core *core, const void *address, uint64_t bytes);
+/* Whether the address is a variable, a constant or an argument. `code` is any address in the kernel. */
+bool tr_pointers_is_own(tr_core *core, const void *address, const void *code);
+/* Gives an operand in the Unified Buffer its length, and the buffer that it has strayed from, if any. */
+void tr_pointers_bound(const tr_core *core, tr_operand *operand);
+/* What a pointer to this local address was taken from. Empty if it has strayed. */
+tr_span tr_pointers_source(const tr_core *core, const uint8_t *address);
+/* Where a pointer that walks on would leave that. NULL if nothing is known of it. */
+const uint8_t *tr_pointers_source_end(const tr_core *core, const uint8_t *address);
+
+/* Whether the address is in the Unified Buffer, or has strayed from it. */
+static inline bool tr_pointers_is_local(const tr_core *core, const void *address) {
+    return (uintptr_t)address - (uintptr_t)core->unit.memory[TR_MEMORY_UB].first + TR_LOCAL_WINDOW_BYTES / 2 <
+           TR_LOCAL_WINDOW_BYTES;
+}
 
 /* signals.c: all of the program or library that holds the address. */
 tr_span tr_object_around(const void *address);

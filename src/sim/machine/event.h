@@ -8,6 +8,7 @@
 #include "sim/isa/table.h"
 #include "sim/machine/global_memory.h"
 #include "toprope/kernel_traits.h"
+#include "toprope/threads.h"
 
 TR_BEGIN_C
 
@@ -52,6 +53,25 @@ typedef struct tr_stray {
     tr_span real; /* the host's memory that it may touch: elsewhere reads give garbage and writes are lost */
 } tr_stray;
 
+/* Why a race between threads may do no harm. */
+typedef enum tr_race_excuse {
+    TR_RACE_UNEXCUSED,
+    TR_RACE_IN_LOCKSTEP,  /* a load meets a store of its own warp */
+    TR_RACE_READS_ATOMIC, /* a load meets an atomic operation */
+    TR_RACE_FENCED,       /* one of the threads makes a fence, though the other does not wait for it */
+    TR_RACE_SAME_VALUE
+} tr_race_excuse;
+
+/* Two accesses of one SIMT function that nothing orders. The other is the earlier. */
+typedef struct tr_thread_race {
+    const uint8_t *address;
+    uint32_t bytes;
+    tr_thread_access kind, other_kind;
+    uint32_t thread, other_thread;
+    tr_site other_site;
+    tr_race_excuse excuse;
+} tr_thread_race;
+
 typedef enum tr_event_kind {
     TR_EVENT_CORE_BEGIN,
     TR_EVENT_CORE_END, /* the kernel returned; a core that is stopped by a fault has none */
@@ -79,9 +99,13 @@ typedef enum tr_event_kind {
     /* .meeting. Every SIGNAL of a meeting is announced before any of its AWAITED. */
     TR_EVENT_SIGNAL,
     TR_EVENT_AWAITED,
-    TR_EVENT_CLEAN_CACHE,   /* .cache */
-    TR_EVENT_USE_WORKSPACE, /* .workspace */
-    TR_EVENT_MISUSE,        /* .misuse */
+    TR_EVENT_CLEAN_CACHE,    /* .cache */
+    TR_EVENT_USE_WORKSPACE,  /* .workspace */
+    TR_EVENT_FUNCTION,       /* .thread_count: a vector function begins. With 0 it is register-level. */
+    TR_EVENT_MEMORY_BARRIER, /* .streams */
+    TR_EVENT_SURVEY,         /* .survey: threads are about to load from these bytes. See thread_log.h. */
+    TR_EVENT_THREAD_RACE,    /* .race, once for each line and excuse of a function */
+    TR_EVENT_MISUSE,         /* .misuse */
     /* The rest bear only on time. */
     TR_EVENT_CACHE_HINT,   /* .hint */
     TR_EVENT_COMPUTE,      /* .compute. To want it is to ask for the kernel's metered build. */
@@ -101,7 +125,7 @@ typedef struct tr_event {
             const tr_effects *effects;
             unsigned stray_operands; /* bits */
             const tr_stray *strays;  /* by operand, for those */
-            bool is_streak;          /* it stands for scalar accesses that have been made: see streaks.h */
+            bool is_streak; /* it stands for accesses that have been made: see streaks.h and thread_log.h */
             /* If not 0, it is below TR_KNOWN_RECORDS + 1. A repeat has the same `effects` as the core's last
              * instruction of this number, moved in global memory at most, and the same operands: see
              * repeats.h. */
@@ -120,6 +144,20 @@ typedef struct tr_event {
         tr_pipe pipe;
         tr_register register_name;
         const tr_workspace_use *workspace;
+        uint32_t thread_count;
+        const tr_thread_race *race;
+
+        struct {
+            unsigned earlier, later; /* tr_memory_stream bits */
+        } streams;
+
+        struct {
+            tr_span bytes;
+            bool is_global;
+            /* For the subscriber to call with those whose loads it wants to hear of before they are made. */
+            void (*suspect)(void *context, tr_span bytes);
+            void *context;
+        } survey;
 
         struct {
             const tr_buffer *state;

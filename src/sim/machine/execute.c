@@ -7,11 +7,13 @@
 
 /* The same code runs on both kinds of core, and each leaves out the other's part, as the vendor's compiler
  * does. */
-static bool belongs_to_other_core(const tr_core *core, const tr_instruction_row *row,
+static bool belongs_to_other_core(tr_core *core, const tr_instruction_row *row,
                                   const tr_instruction *instruction) {
     unsigned memories = 0;
     for (unsigned i = 0; i < instruction->operand_count; i++)
         memories |= 1u << instruction->operand[i].memory;
+    if (memories == (TR_IN(UB) | TR_IN(L1)) && tr_soc_has(core->unit.soc, TR_CHIP_VECTOR_REGISTERS))
+        tr_core_lacks(core, "copies between a vector core's UB and a cube core's L1");
     return ((core->foreign_pipes >> row->pipe & 1) || (core->foreign_memories & memories)) &&
            !row->form->runs_on_any_core;
 }
@@ -73,7 +75,8 @@ void tr_kernel_submit(const tr_instruction *instruction) {
     tr_core *core = tr_core_called_at(instruction->site);
     if (atomic_load_explicit(&core->must_stop, memory_order_relaxed))
         tr_core_stop(core);
-    core->hooks.submit(core, instruction);
+    (__builtin_expect(tr_core_loops_copies(core), 0) ? tr_submit_in_loops : core->hooks.submit)(core,
+                                                                                                instruction);
 }
 
 /* What kernels of ABI version 1 import. Their opcodes have other meanings now. */

@@ -27,7 +27,7 @@ tr_status tr_fiber_create(tr_fiber *fiber) {
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (guard == MAP_FAILED || mprotect(guard + GUARD_BYTES, STACK_BYTES, PROT_READ | PROT_WRITE) != 0)
         return tr_fail(TR_INTERNAL, "cannot map a stack for a simulated core: %s", strerror(errno));
-    *fiber = (tr_fiber){.stack = guard + GUARD_BYTES};
+    *fiber = (tr_fiber){.stack = guard + GUARD_BYTES, .stack_bytes = STACK_BYTES};
     madvise(fiber->stack, STACK_BYTES, MADV_NOHUGEPAGE);
     return TR_OK;
 }
@@ -35,7 +35,7 @@ tr_status tr_fiber_create(tr_fiber *fiber) {
 void tr_fiber_restart(tr_fiber *fiber, void (*body)(void)) {
     fiber->body = body;
 #ifdef __SANITIZE_ADDRESS__
-    ASAN_UNPOISON_MEMORY_REGION(fiber->stack, STACK_BYTES);
+    ASAN_UNPOISON_MEMORY_REGION(fiber->stack, fiber->stack_bytes);
 #endif
 #ifdef __SANITIZE_THREAD__
     if (fiber->sanitizer_self)
@@ -56,7 +56,7 @@ void tr_fiber_entered(tr_fiber *fiber __attribute__((unused))) {
 SWITCHES static _Noreturn void start(tr_fiber *fiber) {
     ucontext_t context;
     getcontext(&context);
-    context.uc_stack = (stack_t){.ss_sp = fiber->stack, .ss_size = STACK_BYTES};
+    context.uc_stack = (stack_t){.ss_sp = fiber->stack, .ss_size = fiber->stack_bytes};
     context.uc_link = NULL;
     makecontext(&context, fiber->body, 0);
     fiber->body = NULL;
@@ -72,7 +72,7 @@ SWITCHES void tr_fiber_resume(tr_fiber *fiber) {
         return;
     }
 #ifdef __SANITIZE_ADDRESS__
-    __sanitizer_start_switch_fiber(&fiber->sanitizer_caller, fiber->stack, STACK_BYTES);
+    __sanitizer_start_switch_fiber(&fiber->sanitizer_caller, fiber->stack, fiber->stack_bytes);
 #endif
 #ifdef __SANITIZE_THREAD__
     fiber->sanitizer_caller = __tsan_get_current_fiber();

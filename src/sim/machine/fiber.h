@@ -15,12 +15,14 @@ typedef struct tr_fiber {
     jmp_buf own, caller;
     void (*body)(void); /* until it has started */
     uint8_t *stack;
+    size_t stack_bytes;
     /* What the sanitizers need to follow a switch. */
     void *sanitizer_self, *sanitizer_caller;
     const void *caller_stack;
     size_t caller_stack_bytes;
 } tr_fiber;
 
+/* With a guarded stack of TR_FIBER_STACK_BYTES. One may also be zeroed, and given any other. */
 tr_status tr_fiber_create(tr_fiber *fiber);
 /* Forgets what it was doing. The next resume calls `body`, which calls tr_fiber_entered first and never
  * returns. */
@@ -29,7 +31,7 @@ void tr_fiber_entered(tr_fiber *fiber);
 
 /* Whether the address is on its stack. */
 static inline bool tr_fiber_holds(const tr_fiber *fiber, const void *address) {
-    return (uintptr_t)address - (uintptr_t)fiber->stack < TR_FIBER_STACK_BYTES;
+    return (uintptr_t)address - (uintptr_t)fiber->stack < fiber->stack_bytes;
 }
 
 /* Runs the fiber until it suspends. */

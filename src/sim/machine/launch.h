@@ -25,7 +25,8 @@ struct tr_launch {
     tr_launch_kind kind;
     uint32_t block_dim;
     uint64_t tiling_key;
-    uint8_t *workspace; /* the system's part, then the user's; may be NULL */
+    uint32_t local_bytes; /* of the Unified Buffer that the tiling keeps from the threads' data cache, or 0 */
+    uint8_t *workspace;   /* the system's part, then the user's; may be NULL */
     uint64_t system_workspace_bytes;
     bool needs_no_workspace; /* as in the vendor's CPU debugging, which brings the system's own */
     /* The launch's tensors, each treated as an allocation of its own. Any tr_global_alloc memory may be used

@@ -131,7 +131,8 @@ static void send(tr_core *core, call by, tr_pipe pipe, uint64_t topic, group sen
     keep_attempt_within_block(core, TR_MIN(senders.first, receivers.first),
                               TR_MAX(senders.end, receivers.end));
     uint64_t series_key = topic << 26 | (uint64_t)senders.first << 8 | senders.kinds << 4 |
-                          receivers.kinds << 1 | (senders.end == run->plan.core_count);
+                          (receivers.first == senders.first + 2) << 7 | receivers.kinds << 1 |
+                          (senders.end == run->plan.core_count);
     message sent = {topic, .waiters = size_of(run, receivers)};
     if (!arrive(core, by, pipe, series_key, size_of(run, senders), &sent))
         return;
@@ -211,10 +212,26 @@ static call flag_call(const char *name, uint32_t id) {
     return (call){name, TR_SINCE_910B, .is_flag = id < TR_LIBRARY_FLAG, .flag = id};
 }
 
+/* A block's cube core comes first. A set for a vector core that the block lacks is lost. */
+static void set_for_one(tr_core *core, tr_pipe pipe, uint32_t id) {
+    uint32_t per_block = tr_plan_cores_per_block(&core->run->plan), cube = core->identity.block * per_block;
+    bool is_cube = core->identity.kind == TR_CORE_CUBE, is_second = is_cube && id / TR_CROSS_CORE_IDS == 1;
+    uint32_t receiver = is_cube ? cube + 1 + is_second : cube, own_id = id - is_second * TR_CROSS_CORE_IDS;
+    call by = {"CrossCoreSetFlag in mode 4", TR_SINCE_950, .is_flag = true, .flag = own_id};
+    send(core, by, pipe,
+         topic_of(CROSS_CORE, is_cube ? own_id : id + core->identity.sub_block * TR_CROSS_CORE_IDS),
+         (group){core->index, core->index + 1, is_cube ? CUBE : VECTOR},
+         (group){receiver, TR_MIN(receiver + 1, cube + per_block), is_cube ? VECTOR : CUBE});
+}
+
 void tr_kernel_cross_core_set(uint32_t mode, tr_pipe pipe, uint32_t id, tr_site site) {
     tr_core *core = tr_core_called_at(site);
+    if (mode == 4) {
+        set_for_one(core, pipe, id);
+        return;
+    }
     if (mode > 2)
-        tr_core_lacks(core, "CrossCoreSetFlag in a mode other than 0, 1 and 2");
+        tr_core_lacks(core, "CrossCoreSetFlag in a mode other than 0, 1, 2 and 4");
     uint32_t per_block = tr_plan_cores_per_block(&core->run->plan), block = core->identity.block * per_block;
     unsigned own = core->identity.kind == TR_CORE_CUBE ? CUBE : VECTOR;
     group senders =

@@ -5,9 +5,11 @@
  * anything. Then the earlier bytes are put back, and the record stores the new ones, just as SetValue would
  * have. So a stray store is undone too, and every rule treats the two alike.
  *
- * An attempt needs no values, since it is given up before any access that strays or races. */
+ * An attempt needs no values, since it is given up before any access that strays or races. The accesses of a
+ * SIMT function's threads go to thread_log.h. */
 #include "sim/machine/bounds.h"
 #include "sim/machine/run.h"
+#include "sim/machine/thread_log.h"
 
 #include <string.h>
 
@@ -20,7 +22,7 @@ static bool is_within(const void *address, const void *first, size_t bytes) {
 }
 
 /* Variables, constants, arguments and what the library hands out are not the chip's memories. */
-static bool is_kernels_own(tr_core *core, const void *address, const void *code) {
+bool tr_pointers_is_own(tr_core *core, const void *address, const void *code) {
     if (tr_fiber_holds(&core->fiber, address) || is_within(address, core, sizeof *core))
         return true;
     tr_region region;
@@ -84,19 +86,22 @@ static void bound_by_source(const tr_core *core, tr_operand *operand) {
         operand->address < nearest->span.end ? (uint32_t)(nearest->span.end - operand->address) : 0;
 }
 
+void tr_pointers_bound(const tr_core *core, tr_operand *operand) {
+    const uint8_t *end = core->unit.memory[TR_MEMORY_UB].end;
+    operand->bytes = operand->address < end ? (uint32_t)(end - operand->address) : 0;
+    if (operand->bytes)
+        bound_by_source(core, operand);
+    else
+        operand->buffer = buffer_around(core, operand->address);
+}
+
 static bool describe(tr_core *core, tr_opcode opcode, const void *address, uint64_t bytes, const void *code,
                      tr_instruction *record) {
     tr_operand operand = {(uint8_t *)address, .memory = TR_MEMORY_GM, .dtype = TR_UINT8};
-    const uint8_t *unified = core->unit.memory[TR_MEMORY_UB].first;
-    if (is_within(address, unified - TR_LOCAL_WINDOW_BYTES / 2, TR_LOCAL_WINDOW_BYTES)) {
-        const uint8_t *end = core->unit.memory[TR_MEMORY_UB].end;
+    if (tr_pointers_is_local(core, address)) {
         operand.memory = TR_MEMORY_UB;
-        operand.bytes = operand.address < end ? (uint32_t)(end - operand.address) : 0;
-        if (operand.bytes)
-            bound_by_source(core, &operand);
-        else
-            operand.buffer = buffer_around(core, address);
-    } else if (is_kernels_own(core, address, code)) {
+        tr_pointers_bound(core, &operand);
+    } else if (tr_pointers_is_own(core, address, code)) {
         return false;
     }
     *record = (tr_instruction){.site = {(const char *)code - 1},
@@ -115,6 +120,8 @@ void tr_pointers_settle(tr_core *core) {
     memcpy(stored, place, record.count);
     if (memcmp(stored, earlier, record.count) != 0)
         memcpy(place, earlier, record.count);
+    if (record.opcode == TR_OP_THREAD_STORE) /* it has been announced, and is only to be undone */
+        return;
     record.parameters = stored;
     tr_site latest = core->site;
     core->site = record.site;
@@ -122,14 +129,36 @@ void tr_pointers_settle(tr_core *core) {
     core->site = latest;
 }
 
-/* Where a pointer that walks on would leave what it was taken from. NULL if nothing is known of that. */
-static const uint8_t *source_end(const tr_core *core, const uint8_t *address) {
+void tr_pointers_undo_later(tr_core *core, const void *address, uint64_t bytes) {
+    core->pointer_bytes = memcpy(tr_realloc(core->pointer_bytes, 2, bytes), address, bytes);
+    core->pending_store =
+        (tr_instruction){.opcode = TR_OP_THREAD_STORE, .operand = {{(uint8_t *)address}}, .count = bytes};
+}
+
+static const tr_span *source_around(const tr_core *core, const uint8_t *address) {
+    const tr_span *widest = NULL;
     for (uint32_t i = 0; core->pointer_source_count <= TR_POINTER_SOURCES && i < core->pointer_source_count;
-         i++)
-        if (tr_span_holds(core->pointer_sources[i].span,
-                          (tr_span){(uint8_t *)address, (uint8_t *)address + 1}))
-            return core->pointer_sources[i].span.end;
-    return NULL;
+         i++) {
+        const tr_span *span = &core->pointer_sources[i].span;
+        if (address >= span->first && address < span->end && (!widest || span->end > widest->end))
+            widest = span;
+    }
+    return widest;
+}
+
+const uint8_t *tr_pointers_source_end(const tr_core *core, const uint8_t *address) {
+    const tr_span *source = source_around(core, address);
+    return source ? source->end : NULL;
+}
+
+tr_span tr_pointers_source(const tr_core *core, const uint8_t *address) {
+    const tr_span *source = source_around(core, address);
+    tr_span whole = core->unit.memory[TR_MEMORY_UB];
+    if (source)
+        return (tr_span){source->first, TR_MIN(source->end, whole.end)};
+    tr_operand operand = {(uint8_t *)address};
+    tr_pointers_bound(core, &operand);
+    return operand.buffer ? (tr_span){0} : whole;
 }
 
 static void announce_only(tr_core *core, const tr_instruction *record) {
@@ -144,7 +173,7 @@ see_outside_streaks(tr_core *core, tr_opcode opcode, const void *address, uint64
     tr_instruction record;
     if (bytes && !tr_streaks_cover(core, opcode, address, bytes, 0) &&
         describe(core, opcode, address, bytes, code, &record))
-        tr_streaks_open(core, &record, source_end(core, address), announce_only);
+        tr_streaks_open(core, &record, tr_pointers_source_end(core, address), announce_only);
 }
 
 __attribute__((noinline)) static void see_singly(tr_core *core, tr_opcode opcode, const void *address,
@@ -173,7 +202,11 @@ __attribute__((noinline)) static void see_singly(tr_core *core, tr_opcode opcode
 
 static inline void see(tr_opcode opcode, const void *address, uint64_t bytes, const void *code) {
     tr_core *core = tr_core_calling();
-    if (!core->run->plan.launch->attempt)
+    if (core->function.log)
+        tr_thread_log_access(core->function.log,
+                             opcode == TR_OP_POINTER_LOAD ? TR_THREAD_LOAD : TR_THREAD_STORE, (void *)address,
+                             bytes, (tr_site){(const char *)code - 1});
+    else if (!core->run->plan.launch->attempt)
         see_singly(core, opcode, address, bytes, code);
     else if (!tr_fiber_holds(&core->fiber, address) &&
              !tr_streaks_continue(core->streaks, core->streak_count, opcode,
@@ -185,6 +218,11 @@ static inline void see(tr_opcode opcode, const void *address, uint64_t bytes, co
  * changed something was another statement's. */
 static void see_source(const void *address, uint64_t bytes, const void *code) {
     tr_core *core = tr_core_calling();
+    if (core->function.log) {
+        tr_thread_log_copy_source(core->function.log, (void *)address, bytes,
+                                  (tr_site){(const char *)code - 1});
+        return;
+    }
     const void *destination = core->pending_store.operand[0].address;
     bool is_copy = bytes && core->pending_store.count == bytes && destination != address &&
                    memcmp(destination, core->pointer_bytes, bytes) == 0;

@@ -61,7 +61,7 @@ static inline void put_copy(writer *key, const tr_instruction_row *row, const tr
         return;
     }
     const tr_copy_parameters *copy = record->parameters;
-    put(key, copy->burst_bytes);
+    put(key, copy->burst_bytes | (uint64_t)copy->is_compact << 63);
     put(key, copy->bursts | (uint64_t)tr_copy_filler_is_chosen(copy, registers[TR_REGISTER_PAD_VALUE]) << 32);
     put(key, copy->source_gap);
     put(key, copy->destination_gap);

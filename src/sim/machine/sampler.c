@@ -278,7 +278,7 @@ static uint64_t follow_plan(tr_core *core, core_sample *sample, loop *self) {
 uint8_t tr_kernel_enter_loop(void) {
     tr_core *core = tr_core_calling();
     const tr_sampler *sampler = core->run->plan.launch->sampler;
-    if (!sampler)
+    if (!sampler || tr_function_runs(&core->function))
         return TR_LOOP_WHOLE;
     core_sample *sample = sample_of(core);
     uint64_t budget = sampler->core_budget;
@@ -329,7 +329,9 @@ void tr_kernel_leave_loop(const uint8_t *state) {
 void tr_kernel_compute(const char *file, uint32_t line, uint32_t simple, uint32_t floating,
                        uint32_t comparisons, uint32_t divisions, uint32_t branches, bool has_jumped) {
     tr_core *core = tr_core_calling();
-    if (tr_core_announces(core, TR_EVENT_COMPUTE))
+    if (tr_function_runs(&core->function))
+        core->function.operations += simple + floating + comparisons + divisions + branches;
+    else if (tr_core_announces(core, TR_EVENT_COMPUTE))
         tr_core_deliver(
             core, &(tr_event){TR_EVENT_COMPUTE,
                               {file, line},

@@ -68,7 +68,7 @@ static tr_core *paused_core(const tr_run *run, uint32_t block) {
     for (size_t i = 0; i < run->live.count; i++) {
         tr_core *core = run->live.items[i];
         if (!core->thread && (block == ANY_BLOCK || core->identity.block == block) && !core->block_is_held &&
-            can_resume(run, core))
+            (!core->home || pthread_equal(core->home, pthread_self())) && can_resume(run, core))
             return core;
     }
     return NULL;
@@ -118,6 +118,8 @@ static void fold_into_lower_cores(tr_run *run, tr_core *core) {
 }
 
 static void retire(tr_run *run, tr_core *core) {
+    if (core->function.threads)
+        tr_threads_abandon(core);
     remove_live(run, core);
     run->returned += core->state == TR_CORE_RETURNED;
     if (core->findings.count && core->failure == TR_OK)
@@ -159,6 +161,8 @@ static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
         tr_signals_explain_stop(core);
     if (core->streak_count)
         tr_streaks_end(core);
+    if (core->state == TR_CORE_STOPPED && core->function.threads)
+        tr_threads_abandon(core);
 
     pthread_mutex_lock(&run->lock);
     run->running--;
@@ -284,7 +288,7 @@ void tr_core_shorten_turn(tr_core *core) {
 
 void tr_scheduler_poll(tr_core *core, uint32_t weight) {
     core->polls += weight;
-    if (core->polls < POLLS_PER_TURN)
+    if (core->polls < POLLS_PER_TURN || tr_function_runs(&core->function))
         return;
     core->polls = 0;
     tr_scheduler_pause(core, TR_CORE_YIELDED);

@@ -38,7 +38,7 @@ uint64_t tr_kernel_register(tr_register name) {
 void tr_kernel_set_register(tr_register name, uint64_t value) {
     tr_core *core = tr_core_calling();
     core->unit.registers[name] = value;
-    if (name == TR_REGISTER_ATOMIC)
+    if (name == TR_REGISTER_ATOMIC || name == TR_REGISTER_LOAD_LOOPS || name == TR_REGISTER_STORE_LOOPS)
         core->hooks.update(core);
     TR_ANNOUNCE(core, TR_EVENT_SET_REGISTER, .register_name = name);
 }

@@ -7,7 +7,7 @@ static const char introduction[] =
     "These names are in the vendor's reference, and Toprope does not "
     "implement them. A kernel that uses one does not\n"
     "build: the status is 3, and the message names it. The same holds for the "
-    "headers of HCCL, of the SIMT API and of the\n"
+    "headers of HCCL and of the\n"
     "C API (`asc_simd.h`), and for the forms of implemented calls that [Calls "
     "in a kernel](kernel-calls.md) lists. A kernel\n"
     "may give one of these names to a function of its own.\n\n"

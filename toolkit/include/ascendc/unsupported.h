@@ -4,14 +4,6 @@
 #include "ascendc/core/dtype.h"
 #include "toprope/families.h"
 
-/* Every use of the 950's register-level and SIMT APIs is inside one of these. */
-#define __VEC_SCOPE__ _Pragma("GCC error \"Toprope does not support the register-level API (__VEC_SCOPE__)\"")
-#define __simd_vf__ _Pragma("GCC error \"Toprope does not support the register-level API (__simd_vf__)\"")
-#define __simd_callee__                                                                                      \
-    _Pragma("GCC error \"Toprope does not support the register-level API (__simd_callee__)\"")
-#define __simt_vf__ _Pragma("GCC error \"Toprope does not support the SIMT API (__simt_vf__)\"")
-#define __simt_callee__ _Pragma("GCC error \"Toprope does not support the SIMT API (__simt_callee__)\"")
-
 /* Where the compiler has no such attribute, the type is merely incomplete. */
 #if __has_attribute(unavailable)
 #define TOPROPE_UNAVAILABLE(Name) __attribute__((unavailable("Toprope does not support " #Name)))
@@ -84,24 +76,6 @@ namespace AscendC {
 #define TOPROPE_IN_SCOPE(of_namespace, of_pipe, of_matmul) of_namespace
 #include "ascendc/unsupported.def"
 #undef TOPROPE_IN_SCOPE
-
-namespace MicroAPI {
-
-template <typename T, auto... traits> struct RegTensor {
-    static_assert(toprope::never<T>, "Toprope does not support the register-level API (MicroAPI::RegTensor)");
-};
-
-} // namespace MicroAPI
-
-namespace Reg = MicroAPI;
-
-namespace Simt {
-
-template <auto function, typename... Arguments> TOPROPE_API void VF_CALL(Arguments &&...) {
-    static_assert(toprope::never<Arguments...>, "Toprope does not support the SIMT API (Simt::VF_CALL)");
-}
-
-} // namespace Simt
 
 /* The template arguments of SetStoreAtomicConfig. */
 enum class AtomicDtype {

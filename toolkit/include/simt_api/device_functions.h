@@ -1,3 +1,3 @@
 #pragma once
 
-#error "Toprope does not support the SIMT API"
+#include "simt_api/asc_simt.h"

@@ -4,6 +4,7 @@
  * a loop that only carries padding along stays a warning; a read that no store follows is an error. So is one
  * that replay.h shows to change an output all the same. */
 #include "base/dtype.h"
+#include "sim/check/doubts.h"
 #include "sim/check/origins.h"
 #include "sim/check/refills.h"
 #include "sim/check/wording.h"
@@ -14,6 +15,7 @@ typedef struct launch_state {
     tr_ranges global;
     tr_origins origins;
     tr_flow flow;
+    tr_doubts doubts;
     size_t tainted_areas; /* the checker finds more as the launch goes on */
 } launch_state;
 
@@ -44,8 +46,16 @@ static void taint_bytes(tr_ranges *shadow, uint64_t first, uint64_t end, uint32_
 /* Blank memory that has changed all the same was written through a raw pointer. */
 static tr_taint read_blank(tr_checker *checker, const tr_touch *touch, tr_marked_range bits) {
     uint64_t first = bits.first / 8, end = tr_ceil_div(bits.end, 8);
+    const tr_runs *runs = tr_step_runs(&checker->step);
+    if (runs && touch->area && (checker->step.is_streak || runs->was_updated))
+        return begin_here(checker,
+                          touch->area->region.role == TR_REGION_OUTPUT &&
+                                  tr_image_is_zero(touch->area->image, first, end)
+                              ? TR_ORIGIN_ZEROED_GLOBAL
+                              : TR_ORIGIN_BLANK_GLOBAL,
+                          touch);
     /* In a streak the core may have written them since. Taking them for blank can only add findings. */
-    if (checker->step.is_streak)
+    if (checker->step.is_streak || (runs && runs->was_updated))
         return begin_here(checker, TR_ORIGIN_NEVER_WRITTEN, touch);
     if (touch->area && tr_area_is_untouched(touch->area, first, end)) {
         /* A caller may have zeroed an output, but nobody prepares a workspace. */
@@ -186,6 +196,31 @@ static void drop_held(tr_checker *checker) {
     core->held = (tr_taint){TR_UNTAINTED};
 }
 
+/* Where a thread's value goes cannot be seen either, and its stores are announced only later. So its load is
+ * an error if other garbage there changes an output, or if it is from outside a tensor or buffer. */
+static void read_in_thread(tr_checker *checker, const tr_piece *piece) {
+    const tr_origin *origin = tr_origins_get(&launch_of(checker)->origins, piece->taint);
+    if (raise_own_finding(checker, origin, TR_NO_PLACE, 0))
+        return;
+    const tr_touch *touch = piece->touch;
+    tr_finding *finding = tr_check_report(checker, TR_RULE_UNINITIALISED, TR_WARNING);
+    if (finding) {
+        TR_AUTO_FREE char *bytes = tr_check_name_bytes(checker, touch, touch->first, touch->end);
+        finding->message = tr_format("%s reads uninitialised values from %s", tr_check_call(checker), bytes);
+        tr_origin_explain(origin, checker, finding);
+    }
+    if (!piece->taint.is_weak)
+        tr_replay_note_read(checker, touch);
+}
+
+static void survey(tr_checker *checker, const tr_event *event) {
+    tr_ranges *shadow = event->survey.is_global ? &launch_of(checker)->global : &core_of(checker)->local;
+    for (tr_marked_range bits = {.end = (uintptr_t)event->survey.bytes.first * 8};
+         tr_ranges_next(shadow, &bits, (uintptr_t)event->survey.bytes.end * 8);)
+        event->survey.suspect(event->survey.context,
+                              (tr_span){(uint8_t *)(bits.first / 8), (uint8_t *)tr_ceil_div(bits.end, 8)});
+}
+
 static void read_scalar(tr_checker *checker, const tr_piece *piece) {
     core_state *core = core_of(checker);
     const tr_origin *origin = tr_origins_get(&launch_of(checker)->origins, piece->taint);
@@ -283,6 +318,9 @@ static void follow_instruction(tr_checker *checker) {
         drop_held(checker);
     bool stores_held = core->held.origin;
     taint_new_areas(checker);
+    tr_opcode opcode = checker->step.record->opcode;
+    if (opcode == TR_OP_THREAD_LOAD && checker->step.is_streak) /* the suspect ones have been seen singly */
+        return;
     tr_flow *flow = &state->flow;
     flow->local = &core->local;
     flow->place = checker->place;
@@ -293,6 +331,12 @@ static void follow_instruction(tr_checker *checker) {
     if (outdated.end)
         forget_contents(checker, outdated.first, outdated.end, TR_UNREAD_EARLIER_TILE);
     tr_flow_follow(flow, &checker->step, tr_core_unit(checker->core->machine));
+    if (opcode == TR_OP_REGISTER_LOAD)
+        tr_doubts_load(&state->doubts, flow, &checker->step);
+    else if (opcode == TR_OP_REGISTER_STORE)
+        tr_doubts_store(&state->doubts, flow, checker, &state->origins);
+    else if (opcode == TR_OP_THREAD_LOAD && flow->pieces.count)
+        read_in_thread(checker, &flow->pieces.items[0]);
     bool spreads = flow->pieces.count || flow->moved.count || stores_held;
     if (spreads)
         check_stored(checker);
@@ -331,6 +375,10 @@ static void report_no_length(tr_checker *checker) {
 static void on_event(tr_checker *checker, const tr_event *event) {
     if (event->kind == TR_EVENT_INSTRUCTION)
         follow_instruction(checker);
+    else if (event->kind == TR_EVENT_FUNCTION)
+        taint_new_areas(checker);
+    else if (event->kind == TR_EVENT_SURVEY)
+        survey(checker, event);
     else if (event->kind == TR_EVENT_ALLOCATE)
         forget_contents(checker, (uintptr_t)event->buffer.state->span.first,
                         (uintptr_t)event->buffer.state->span.end, TR_UNREAD_LEFT_OVER);
@@ -420,7 +468,7 @@ static void release_core(void *context) {
 const tr_check_rule tr_check_uninitialised = {
     .events = TR_EVENT_BIT(TR_EVENT_INSTRUCTION) | TR_EVENT_BIT(TR_EVENT_ALLOCATE) |
               TR_EVENT_BIT(TR_EVENT_CORE_BEGIN) | TR_EVENT_BIT(TR_EVENT_CORE_END) |
-              TR_EVENT_BIT(TR_EVENT_MISUSE),
+              TR_EVENT_BIT(TR_EVENT_FUNCTION) | TR_EVENT_BIT(TR_EVENT_SURVEY) | TR_EVENT_BIT(TR_EVENT_MISUSE),
     .judges_strays = true,
     .on_event = on_event,
     .conclude = conclude,

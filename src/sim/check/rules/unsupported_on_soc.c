@@ -116,9 +116,19 @@ static void check_atomic(tr_checker *checker) {
     check_types(checker, row, dtype, dtype, 0);
 }
 
+static void check_path(tr_checker *checker, const tr_instruction_row *row) {
+    const tr_missing_path *path = tr_instruction_missing_path(checker->step.record, checker->soc);
+    tr_finding *finding = path ? tr_check_report(checker, TR_RULE_UNSUPPORTED_ON_SOC, TR_ERROR) : NULL;
+    if (!finding)
+        return;
+    finding->message = tr_format("%s cannot %s on %s", row->name, path->what, checker->soc->name);
+    finding->hint = tr_strdup(path->instead);
+}
+
 static void check_instruction(tr_checker *checker, const tr_instruction_row *row) {
     const tr_instruction *record = checker->step.record;
     check_call(checker, row->name, row->chips);
+    check_path(checker, row);
     if (checker->step.touches.count && row->types->sources != TR_ANY_TYPE)
         check_types(checker, row, listed_type(&checker->step), record->operand[0].dtype, record->mode);
     TR_EACH_TOUCH(touch, &checker->step) {
@@ -167,6 +177,7 @@ const tr_check_rule tr_check_unsupported_on_soc = {
 /* PAGE
 An error when the chosen chip lacks a call, a pipe, a call's element type, a `Cast` between two types or in some
 rounding mode, or an atomic store of some type, and when an operand lies in a memory that the call cannot reach.
+So it is for [what the 950 has lost](../guide/port-to-950.md), such as the way from L1 to global memory.
 The finding lists what would do, and the kernel goes on as if the chip had it. Where
 [the table](instructions.md) only guesses a chip's pairs of types and modes, a call outside them is a warning.
 

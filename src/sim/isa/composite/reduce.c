@@ -45,11 +45,30 @@ static double fold(const tr_rows_call *call, combiner *combine, uint32_t row, ui
     return result;
 }
 
+/* Nor do doubles hold every integer of 64 bits. */
+static uint64_t fold_wide(const tr_rows_call *call, combiner *combine, uint32_t row, uint64_t first,
+                          uint64_t step, uint32_t count) {
+    const uint64_t *elements = (const uint64_t *)tr_rows_address(call, SOURCE, row) + first;
+    uint64_t bias = (uint64_t)(tr_rows_dtype(call, SOURCE) == TR_INT64) << 63, result = *elements;
+    for (uint32_t i = 1; i < count; i++) {
+        uint64_t next = elements[i * step];
+        bool is_greater = (next ^ bias) > (result ^ bias);
+        result = combine == add ? result + next : is_greater == (combine == greater) ? next : result;
+    }
+    return result;
+}
+
 static void reduce(const tr_rows_call *call, combiner *combine, bool averages) {
     const tr_rows *source = &call->rows[SOURCE];
     bool down = call->instruction->mode == TR_DOWN_COLUMNS;
     uint32_t terms = down ? source->count : source->length;
     for (uint32_t i = 0; i < (down ? source->length : source->count); i++) {
+        if (tr_dtype_bytes(tr_rows_dtype(call, SOURCE), 1) == sizeof(uint64_t)) {
+            ((uint64_t *)tr_rows_address(call, OUT, 0))[i] =
+                down ? fold_wide(call, combine, 0, i, source->stride, terms)
+                     : fold_wide(call, combine, i, 0, 1, terms);
+            continue;
+        }
         double result =
             down ? fold(call, combine, 0, i, source->stride, terms) : fold(call, combine, i, 0, 1, terms);
         tr_dtype_store(tr_rows_dtype(call, OUT), tr_rows_address(call, OUT, 0), i,

@@ -5,7 +5,8 @@
 
 #define TR_ROW_FLOATS TR_TYPES({TR_FLOATS})
 #define TR_WORD_TYPES (TR_TYPE(TR_INT16) | TR_TYPE(TR_UINT16) | TR_TYPE(TR_INT32) | TR_TYPE(TR_UINT32))
-#define TR_PATTERN_TYPES(types) TR_TYPES({types}, {TR_WORD_TYPES, TR_SINCE_950})
+#define TR_PATTERN_TYPES(types)                                                                              \
+    TR_TYPES({types}, {TR_WORD_TYPES | TR_TYPE(TR_INT64) | TR_TYPE(TR_UINT64), TR_SINCE_950})
 #define TR_TRUTH_TYPES TR_TYPES({TR_TYPE(TR_FLOAT32) | TR_TYPE(TR_UINT8)})
 
 /* Each element of a result depends on the whole of that row of the sources. */

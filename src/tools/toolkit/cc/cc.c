@@ -26,7 +26,8 @@ typedef struct compilation {
 static tr_status explain(tr_status status, const char *messages, const char *subject) {
     if (status != TR_BAD_INPUT || !messages || !*messages)
         return status;
-    TR_AUTO_FREE char *unsupported = tr_pattern_first("error: .*(Toprope does not support.*)", messages, 1);
+    TR_AUTO_FREE char *unsupported =
+        tr_pattern_first("(error: .*|^note: )(Toprope does not support.*)", messages, 2);
     TR_AUTO_FREE char *first = tr_pattern_first(
         "^[^ ].*([0-9]: (fatal )?error: |undefined reference to|ld: cannot find).*", messages, 0);
     return unsupported ? tr_fail(TR_UNSUPPORTED, "%s: %s", subject, unsupported)

@@ -1,8 +1,12 @@
 // The frame of docs/reference/rules.md. The tests write the kernels into kernels.inc, as the cases of a
-// switch.
+// switch, and their vector functions into functions.inc.
 #include "kernel_operator.h"
 
 using namespace AscendC;
+
+#if __has_include("functions.inc")
+#include "functions.inc"
+#endif
 
 struct Frame {
     GlobalTensor<float> x, y, work;

@@ -106,6 +106,16 @@ TOPROPE_API void select_by_bytes(const RowOperand &out, const RowOperand &source
 
 namespace AscendC {
 
+#if TOPROPE_CHIP_HAS(TR_CHIP_VECTOR_REGISTERS)
+// Sets `count` elements to the first of `src`.
+template <typename T>
+TOPROPE_API void Duplicate(const LocalTensor<T> &dst, const LocalTensor<T> &src, int32_t count,
+                           toprope::Site site = {}) {
+    const uint32_t to = static_cast<uint32_t>(count), from = 1;
+    toprope::broadcast(dst, src, 1, 0, &to, &from, {}, site);
+}
+#endif
+
 TOPROPE_BROADCAST(Broadcast)
 TOPROPE_BROADCAST(BroadCast)
 TOPROPE_ARANGE(Arange)

@@ -113,7 +113,8 @@ TOPROPE_INLINE void copy_padded(const tr_operand &to, const tr_operand &from,
                                static_cast<uint32_t>(bytes_of<T>(padding.leftPadding)),
                                static_cast<uint32_t>(bytes_of<T>(padding.rightPadding)),
                                padding.isPad,
-                               bits_of(padding.paddingValue)};
+                               bits_of(padding.paddingValue),
+                               false};
     Record(TR_OP_DATA_COPY_PAD, site).operand(to).operand(from).parameters(&copy).submit();
 }
 
@@ -211,7 +212,8 @@ TOPROPE_API void DisableDmaAtomic() {
 template <typename T>
 TOPROPE_API void InitGlobalMemory(const GlobalTensor<T> &tensor, uint64_t count, toprope::NonDeduced<T> value,
                                   toprope::Site site = {}) {
-    tr_copy_parameters fill = {toprope::bytes_of<T>(count), 1, 0, 0, 0, 0, true, toprope::bits_of(value)};
+    tr_copy_parameters fill = {toprope::bytes_of<T>(count), 1,    0, 0, 0, 0, true,
+                               toprope::bits_of(value),     false};
     toprope::Record(TR_OP_FILL_GLOBAL, site).operand(tensor).parameters(&fill).submit();
     tr_kernel_order(TR_PIPE_MTE3, TR_PIPE_S, site);
 }

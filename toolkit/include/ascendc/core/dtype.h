@@ -50,6 +50,10 @@ template <typename T>
 inline constexpr bool is_floating =
     is<T, half> || is<T, HalfArgument> || is<T, float> || is<T, bfloat16_t> || is<T, double>;
 
+// A type whose values Cast knows. Other structs count as bytes.
+template <typename T>
+inline constexpr bool is_convertible_lane = !std::is_class_v<T> || is<T, bfloat16_t> || is<T, int4b_t>;
+
 template <typename T> TOPROPE_INLINE constexpr uint64_t bytes_of(uint64_t count) {
     return is<T, int4b_t> ? count / 2 : count * sizeof(T);
 }

@@ -55,7 +55,7 @@
 #define __cb__
 #define __cc__
 #define __fbuf__
-#define __local_mem__
+#define __local_mem__ __ubuf__
 #ifndef __kfc_workspace__
 #define __kfc_workspace__
 #endif

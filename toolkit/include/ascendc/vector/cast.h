@@ -31,7 +31,8 @@ enum class RoundMode : uint8_t {
     CAST_CEIL,
     CAST_ROUND,
     CAST_TRUNC,
-    CAST_ODD
+    CAST_ODD,
+    UNKNOWN = UINT8_MAX // for a register's Cast that does not round
 };
 
 /* This and SetDeqScale are on page 0098 of 8.0.0.alpha003. */
@@ -79,6 +80,10 @@ template <typename To, typename From>
 constexpr tr_opcode cast_opcode = cast_scales<To, From> ? TR_OP_CAST_SCALED : TR_OP_CAST;
 
 template <typename To, typename From> TOPROPE_API void submit_cast(Record &record, AscendC::RoundMode mode) {
+    static_assert(is_convertible_lane<To> && is_convertible_lane<From>,
+                  "Toprope does not support Cast of a tensor of 8-bit or 4-bit floats");
+    if (mode == AscendC::RoundMode::UNKNOWN)
+        mode = AscendC::RoundMode::CAST_NONE;
     if (cast_scales<To, From>)
         record.scalar(half_scale());
     record.mode(mode).submit();

@@ -98,6 +98,10 @@ public:
 
     uint32_t GetLocalMemorySize() const { return local_memory_bytes; }
 
+    ge::graphStatus SetDynUBufSize(uint32_t bytes) { return SetLocalMemorySize(bytes); }
+
+    uint32_t GetDynUBufSize() const { return local_memory_bytes; }
+
     ge::graphStatus SetNeedAtomic(bool clears) {
         clears_outputs = clears;
         return ge::GRAPH_SUCCESS;

@@ -1,0 +1,466 @@
+#include "sim/machine/thread_log.h"
+
+#include "sim/machine/bounds.h"
+#include "sim/machine/run.h"
+#include "sim/machine/thread_shadow.h"
+#include "toprope/copy.h"
+
+#include <string.h>
+
+enum {
+    MOST_SITES = 4096,
+    SITE_SLOTS = 2 * MOST_SITES,
+    MOST_SINGLE_LOADS = 64, /* of a site */
+    RUNS_PER_RECORD = 64,
+    LONGEST_COMPARED = 16
+};
+
+/* A place in the source that makes accesses of one kind. */
+typedef struct site_state {
+    tr_site site;
+    uint8_t *first;
+    uint64_t bytes; /* where its last access lay: a tensor, a buffer, or the kernel's own variables */
+    tr_shadow_line *line;
+    uint16_t number, slot;
+    uint8_t kind; /* tr_thread_access */
+    bool is_own;
+    uint8_t single_loads;
+    uint8_t reported; /* a bit for each tr_race_excuse */
+} site_state;
+
+/* A store that races, and does no harm if it changes nothing. */
+typedef struct contested_store {
+    site_state *site;
+    tr_thread_race race;
+    uint8_t earlier[LONGEST_COMPARED];
+} contested_store;
+
+typedef struct run {
+    tr_span span;
+    uint32_t group; /* its site, kind and memory, which one record has in common */
+} run;
+
+struct tr_thread_log {
+    /* Cleared for each function */
+    tr_core *core;
+    uint64_t accesses;
+    uint32_t time, last_barrier, last_meeting[TR_MOST_THREADS / TR_WARP_THREADS];
+    bool synchronises, is_unsettled;
+    contested_store contested;
+    uint64_t fenced[TR_MOST_THREADS / 64], listening[TR_MOST_THREADS / 64];
+
+    /* Kept */
+    tr_shadow shadow;
+    TR_LIST(run) runs;
+    max_align_t stand_in;
+    uint32_t site_count;
+    uint16_t slots[SITE_SLOTS];
+    site_state sites[MOST_SITES]; /* from 1 */
+};
+
+static const tr_opcode opcodes[] = {TR_OP_THREAD_LOAD, TR_OP_THREAD_STORE, TR_OP_THREAD_UPDATE,
+                                    TR_OP_THREAD_UPDATE};
+
+static void forget_sites(tr_thread_log *log) {
+    for (; log->site_count; log->site_count--)
+        log->slots[log->sites[log->site_count].slot] = 0;
+}
+
+tr_thread_log *tr_thread_log_begin(tr_thread_log *earlier, tr_core *core) {
+    tr_thread_log *log = earlier ? earlier : tr_alloc(1, sizeof *log);
+    memset(log, 0, offsetof(tr_thread_log, shadow));
+    log->core = core;
+    log->time = 1;
+    tr_shadow_clear(&log->shadow);
+    forget_sites(log);
+    return log;
+}
+
+static bool has_bit(const uint64_t *bits, unsigned thread) {
+    return bits[thread / 64] >> thread % 64 & 1;
+}
+
+static void set_own_bit(uint64_t *bits) {
+    bits[tr_kernel_threads.current / 64] |= UINT64_C(1) << tr_kernel_threads.current % 64;
+}
+
+void tr_thread_log_join(tr_thread_log *log, uint32_t warp) {
+    *(warp == TR_EVERY_WARP ? &log->last_barrier : &log->last_meeting[warp]) = log->time++;
+}
+
+void tr_thread_log_note_signal(tr_thread_log *log, bool is_fence) {
+    log->synchronises = true;
+    set_own_bit(is_fence ? log->fenced : log->listening);
+}
+
+/* Reading out */
+
+static void add_run(void *context, tr_thread_access kind, uint16_t site, tr_span span) {
+    tr_thread_log *log = context;
+    bool is_global = !tr_pointers_is_local(log->core, span.first);
+    while (span.first < span.end) {
+        uint64_t room = is_global ? tr_bounds_global_bytes(log->core, span.first) : 0;
+        uint8_t *end = room && room < (uint64_t)(span.end - span.first) ? span.first + room : span.end;
+        *TR_APPEND(&log->runs) = (run){{span.first, end}, (uint32_t)kind << 24 | site << 1 | is_global};
+        span.first = end;
+    }
+}
+
+static int by_group(const void *left, const void *right) {
+    const run *a = left, *b = right;
+    return a->group != b->group ? (a->group < b->group ? -1 : 1) : a->span.first < b->span.first ? -1 : 1;
+}
+
+static void announce_made(tr_thread_log *log, uint32_t group, const tr_span *spans, uint32_t count) {
+    tr_core *core = log->core;
+    tr_runs runs = {spans, count, .synchronises = log->synchronises, .is_unchanged = tr_shadow_is_unchanged,
+                    .context = &log->shadow};
+    core->site = log->sites[group >> 1 & UINT16_MAX].site;
+    tr_instruction record = tr_function_record(core, opcodes[group >> 24],
+                                               group & 1 ? TR_MEMORY_GM : TR_MEMORY_UB, &runs, core->site);
+    const tr_instruction_row *row = &tr_instruction_table[record.opcode];
+    tr_effects_clear(&core->effects);
+    row->form->describe(row, &record, &core->unit, &core->effects);
+    tr_event event = {TR_EVENT_INSTRUCTION, record.site,
+                      .instruction = {&record, row, &core->effects, .is_streak = true}};
+    tr_core_deliver(core, &event);
+    if (!core->run->plan.launch->attempt)
+        TR_ANNOUNCE(core, TR_EVENT_EXECUTED, .instruction = event.instruction);
+}
+
+/* Loads come first: those that are left are of what the function found there. */
+static void read_out(tr_thread_log *log) {
+    log->runs.count = 0;
+    tr_shadow_visit(&log->shadow, add_run, log);
+    if (log->runs.count)
+        qsort(log->runs.items, log->runs.count, sizeof(run), by_group);
+    tr_span spans[RUNS_PER_RECORD];
+    for (size_t i = 0, count = 0; i < log->runs.count; i++) {
+        const run *each = &log->runs.items[i];
+        spans[count++] = each->span;
+        if (count < RUNS_PER_RECORD && i + 1 < log->runs.count && each[1].group == each->group)
+            continue;
+        announce_made(log, each->group, spans, (uint32_t)count);
+        count = 0;
+    }
+    tr_shadow_clear(&log->shadow);
+    for (uint32_t i = 1; i <= log->site_count; i++)
+        log->sites[i].line = NULL;
+}
+
+void tr_thread_log_flush(tr_thread_log *log) {
+    tr_thread_log_settle(log);
+    read_out(log);
+}
+
+uint64_t tr_thread_log_end(tr_thread_log *log) {
+    tr_thread_log_flush(log);
+    return log->accesses;
+}
+
+/* An attempt must hear of its stores, to undo them. */
+void tr_thread_log_abandon(tr_thread_log *log) {
+    if (log->core->run->plan.launch->attempt)
+        read_out(log);
+}
+
+/* Races */
+
+static void announce_race(tr_thread_log *log, site_state *site, tr_thread_race *race) {
+    if (site->reported >> race->excuse & 1)
+        return;
+    site->reported |= 1u << race->excuse;
+    tr_core_leave_attempt(log->core);
+    log->core->site = site->site;
+    TR_ANNOUNCE(log->core, TR_EVENT_THREAD_RACE, .race = race);
+}
+
+void tr_thread_log_settle(tr_thread_log *log) {
+    log->is_unsettled = false;
+    if (log->core->pending_store.count)
+        tr_pointers_settle(log->core);
+    contested_store *store = &log->contested;
+    site_state *site = store->site;
+    if (!site)
+        return;
+    store->site = NULL;
+    if (memcmp(store->earlier, store->race.address, store->race.bytes) == 0)
+        store->race.excuse = TR_RACE_SAME_VALUE;
+    announce_race(log, site, &store->race);
+}
+
+static inline bool is_ordered(const tr_thread_log *log, tr_shadow_mark earlier, uint32_t thread) {
+    return earlier.time <= log->last_barrier || earlier.thread == thread ||
+           (earlier.thread / TR_WARP_THREADS == thread / TR_WARP_THREADS &&
+            earlier.time <= log->last_meeting[thread / TR_WARP_THREADS]);
+}
+
+static tr_race_excuse excuse_for(const tr_thread_log *log, const tr_thread_race *race) {
+    bool reads = race->kind == TR_THREAD_LOAD || race->other_kind == TR_THREAD_LOAD;
+    if (has_bit(log->fenced, race->other_thread) || has_bit(log->fenced, race->thread))
+        return TR_RACE_FENCED;
+    if (reads && (race->kind >= TR_THREAD_UPDATE || race->other_kind >= TR_THREAD_UPDATE))
+        return TR_RACE_READS_ATOMIC;
+    return reads && race->thread / TR_WARP_THREADS == race->other_thread / TR_WARP_THREADS
+               ? TR_RACE_IN_LOCKSTEP
+               : TR_RACE_UNEXCUSED;
+}
+
+/* A fence hands a thread's accesses over to those that wait in a loop, or make atomic operations. */
+static bool is_handed_over(const tr_thread_log *log, uint32_t from, uint32_t to) {
+    return has_bit(log->fenced, from) && has_bit(log->listening, to);
+}
+
+__attribute__((noinline)) static void find_race(tr_thread_log *log, site_state *site, tr_shadow_mark other,
+                                                const uint8_t *address, uint64_t bytes) {
+    const site_state *other_site = &log->sites[other.site];
+    tr_thread_race race = {address,
+                           (uint32_t)TR_MIN(bytes, (uint64_t)LONGEST_COMPARED),
+                           site->kind,
+                           other_site->kind,
+                           tr_kernel_threads.current,
+                           other.thread,
+                           other_site->site};
+    if (is_handed_over(log, race.other_thread, race.thread) ||
+        is_handed_over(log, race.thread, race.other_thread))
+        return;
+    race.excuse = excuse_for(log, &race);
+    if (site->kind != TR_THREAD_STORE || race.other_kind >= TR_THREAD_UPDATE) {
+        announce_race(log, site, &race);
+    } else if (!log->contested.site || race.excuse < log->contested.race.excuse) {
+        log->contested = (contested_store){site, race};
+        memcpy(log->contested.earlier, address, race.bytes);
+        log->is_unsettled = true;
+    }
+}
+
+/* Single accesses */
+
+static void announce_load(tr_thread_log *log, site_state *site, tr_span span, bool was_updated) {
+    tr_core *core = log->core;
+    tr_runs runs = {&span, 1, .synchronises = log->synchronises, .was_updated = was_updated};
+    core->site = site->site;
+    tr_instruction record = tr_function_record(
+        core, TR_OP_THREAD_LOAD, tr_pointers_is_local(core, span.first) ? TR_MEMORY_UB : TR_MEMORY_GM, &runs,
+        site->site);
+    tr_execute(core, &record);
+}
+
+/* Outside its tensor a store lands where it would on the chip, unless that is not the device's memory. */
+static void *stray(tr_thread_log *log, site_state *site, uint8_t *address, uint64_t bytes) {
+    tr_core *core = log->core;
+    tr_core_leave_attempt(core);
+    bool is_local = tr_pointers_is_local(core, address);
+    tr_span span = {address, (uint8_t *)((uintptr_t)address + bytes)};
+    tr_runs runs = {&span, 1};
+    core->site = site->site;
+    tr_instruction record = tr_function_record(core, opcodes[site->kind],
+                                               is_local ? TR_MEMORY_UB : TR_MEMORY_GM, &runs, site->site);
+    tr_execute(core, &record);
+    if (is_local || tr_span_holds(core->strays[0].real, span))
+        return address;
+    if (site->kind == TR_THREAD_STORE && !site->site.line) {
+        tr_pointers_undo_later(core, address, bytes);
+        log->is_unsettled = true;
+    }
+    return memset(&log->stand_in, TR_GARBAGE_BYTE, sizeof log->stand_in);
+}
+
+/* Sites and their bounds */
+
+__attribute__((noinline)) static site_state *add_site(tr_thread_log *log, tr_thread_access kind, tr_site site,
+                                                      uint32_t slot) {
+    site_state *added = &log->sites[++log->site_count];
+    *added = (site_state){site, .number = (uint16_t)log->site_count, .slot = (uint16_t)slot,
+                          .kind = (uint8_t)kind};
+    log->slots[slot] = added->number;
+    return added;
+}
+
+static inline site_state *site_of(tr_thread_log *log, tr_thread_access kind, tr_site site) {
+    for (uint32_t slot = (uint32_t)((uintptr_t)site.where + site.line * 8);; slot++) {
+        uint32_t number = log->slots[slot % SITE_SLOTS];
+        site_state *known = &log->sites[number];
+        if (__builtin_expect(!number, 0))
+            return add_site(log, kind, site, slot % SITE_SLOTS);
+        if (known->site.where == site.where && known->site.line == site.line && known->kind == kind)
+            return known;
+    }
+}
+
+static bool take_span(site_state *site, tr_span span, const uint8_t *address, uint64_t bytes, bool is_own) {
+    if (!tr_span_holds(span, (tr_span){(uint8_t *)address, (uint8_t *)((uintptr_t)address + bytes)}))
+        return false;
+    site->first = span.first;
+    site->bytes = (uint64_t)(span.end - span.first);
+    site->is_own = is_own;
+    return true;
+}
+
+static tr_span span_of_indices(void) {
+    tr_dim3 *const all[] = {&tr_kernel_thread_index, &tr_kernel_thread_extent, &tr_kernel_block_index,
+                            &tr_kernel_block_extent};
+    tr_span span = {(uint8_t *)UINTPTR_MAX, NULL};
+    for (size_t i = 0; i < TR_LENGTH(all); i++)
+        span = (tr_span){TR_MIN(span.first, (uint8_t *)all[i]), TR_MAX(span.end, (uint8_t *)(all[i] + 1))};
+    return span;
+}
+
+/* False if the access strays. */
+__attribute__((noinline)) static bool find_span(tr_thread_log *log, site_state *site, uint8_t *address,
+                                                uint64_t bytes) {
+    tr_core *core = log->core;
+    if (tr_pointers_is_local(core, address)) {
+        tr_span source = tr_pointers_source(core, address);
+        if (!take_span(site, source, address, bytes, false))
+            return false;
+        tr_core_fill(core, TR_MEMORY_UB, (uint64_t)(source.end - core->unit.memory[TR_MEMORY_UB].first));
+        return true;
+    }
+    if (take_span(site, (tr_span){core->fiber.stack, core->fiber.stack + core->fiber.stack_bytes}, address,
+                  bytes, true) ||
+        take_span(site, tr_threads_stacks(core->function.threads), address, bytes, true) ||
+        take_span(site, span_of_indices(), address, bytes, true))
+        return true;
+    const tr_region *region = tr_bounds_region(core, address);
+    if (region)
+        return take_span(site, (tr_span){region->address, region->address + region->bytes}, address, bytes,
+                         false);
+    return tr_pointers_is_own(core, address, site->site.where) &&
+           take_span(site, (tr_span){address, address + bytes}, address, bytes, true);
+}
+
+/* Marking */
+
+static void mark_suspect(void *line, tr_span bytes) {
+    tr_shadow_line_suspect(line, bytes);
+}
+
+/* Before a line's first load, and before its first store. */
+__attribute__((noinline)) static void prepare(tr_thread_log *log, const site_state *site,
+                                              tr_shadow_line *line) {
+    tr_core *core = log->core;
+    tr_span whole = {line->first, line->first + TR_SHADOW_LINE_BYTES};
+    tr_span within = {TR_MAX(whole.first, site->first), TR_MIN(whole.end, site->first + site->bytes)};
+    bool is_global = !tr_pointers_is_local(core, within.first);
+    /* Another tensor may have the rest of the line. */
+    if (!is_global || tr_span_holds(within, whole))
+        line->prepared |= 1u << (site->kind != TR_THREAD_LOAD);
+    tr_launch_attempt *attempt = core->run->plan.launch->attempt;
+    if (site->kind == TR_THREAD_LOAD)
+        TR_ANNOUNCE(core, TR_EVENT_SURVEY,
+                    .survey = {is_global ? within : whole, is_global, mark_suspect, line});
+    else if (attempt && is_global)
+        attempt->before_streak(attempt, core, within);
+    else if (is_global && site->kind == TR_THREAD_STORE)
+        tr_shadow_line_keep(&log->shadow, line, within);
+}
+
+__attribute__((noinline)) static void load_suspect(tr_thread_log *log, site_state *site, tr_shadow_cell *cell,
+                                                   uint8_t *address, uint64_t bytes) {
+    tr_core_leave_attempt(log->core);
+    if (site->single_loads == MOST_SINGLE_LOADS)
+        return;
+    site->single_loads++;
+    announce_load(log, site, (tr_span){address, address + bytes}, cell->write.site);
+}
+
+/* Of loads that nothing orders, the first is kept, since its thread is the least likely to be the one that
+ * writes next. */
+static inline void mark_load(tr_thread_log *log, site_state *site, tr_shadow_cell *cell, tr_shadow_mark own,
+                             uint8_t *address, uint64_t bytes) {
+    if (__builtin_expect(!is_ordered(log, cell->write, own.thread), 0))
+        find_race(log, site, cell->write, address, bytes);
+    own.flags = cell->read.flags;
+    if (!(cell->write.flags & TR_CELL_STORED)) {
+        if (__builtin_expect(own.flags & TR_CELL_SUSPECT, 0))
+            load_suspect(log, site, cell, address, bytes);
+        own.flags |= TR_CELL_FOUND;
+    }
+    if (is_ordered(log, cell->read, own.thread))
+        cell->read = own;
+}
+
+static inline void mark_write(tr_thread_log *log, site_state *site, tr_shadow_cell *cell, tr_shadow_mark own,
+                              const uint8_t *address, uint64_t bytes) {
+    bool is_atomic = site->kind >= TR_THREAD_UPDATE;
+    if (__builtin_expect(!is_ordered(log, cell->read, own.thread), 0))
+        find_race(log, site, cell->read, address, bytes);
+    if (!(is_atomic && cell->write.flags & TR_CELL_UPDATED) &&
+        __builtin_expect(!is_ordered(log, cell->write, own.thread), 0))
+        find_race(log, site, cell->write, address, bytes);
+    own.flags = is_atomic ? (cell->write.flags & TR_CELL_STORED) | TR_CELL_UPDATED : TR_CELL_STORED;
+    cell->write = own;
+}
+
+/* The access lies within one line. */
+static inline void mark(tr_thread_log *log, site_state *site, tr_thread_access kind, uint8_t *address,
+                        uint64_t bytes) {
+    tr_shadow_line *line = site->line;
+    if (!line || (uintptr_t)address - (uintptr_t)line->first >= TR_SHADOW_LINE_BYTES)
+        line = site->line = tr_shadow_line_at(&log->shadow, address, bytes);
+    uint64_t offset = (uint64_t)(address - line->first);
+    if (__builtin_expect((offset | bytes) & ((1u << line->shift) - 1), 0))
+        tr_shadow_line_refine(&log->shadow, line, offset | bytes);
+    if (__builtin_expect(!(line->prepared >> (kind != TR_THREAD_LOAD) & 1), 0))
+        prepare(log, site, line);
+    tr_shadow_mark own = {log->time, site->number, tr_kernel_threads.current};
+    tr_shadow_cell *cell = line->cells + (offset >> line->shift), *end = cell + (bytes >> line->shift);
+    do {
+        if (kind == TR_THREAD_LOAD)
+            mark_load(log, site, cell, own, address, bytes);
+        else
+            mark_write(log, site, cell, own, address, bytes);
+    } while (++cell < end);
+}
+
+__attribute__((noinline)) static void mark_long(tr_thread_log *log, site_state *site, uint8_t *address,
+                                                uint64_t bytes) {
+    for (uint64_t part; bytes; address += part, bytes -= part) {
+        part = TR_MIN(bytes, TR_SHADOW_LINE_BYTES - (uintptr_t)address % TR_SHADOW_LINE_BYTES);
+        mark(log, site, site->kind, address, part);
+    }
+}
+
+static inline void *note(tr_thread_log *log, tr_thread_access kind, uint8_t *address, uint64_t bytes,
+                         tr_site where) {
+    site_state *site = site_of(log, kind, where);
+    uint64_t offset = (uintptr_t)address - (uintptr_t)site->first;
+    if (__builtin_expect(offset >= site->bytes || offset + bytes > site->bytes, 0) &&
+        !find_span(log, site, address, bytes))
+        return stray(log, site, address, bytes);
+    if (site->is_own)
+        return address;
+    log->accesses++;
+    if (kind >= TR_THREAD_UPDATE) {
+        set_own_bit(log->listening);
+        log->synchronises |= kind == TR_THREAD_EXCHANGE;
+    }
+    if (__builtin_expect((uintptr_t)address % TR_SHADOW_LINE_BYTES + bytes - 1 >= TR_SHADOW_LINE_BYTES, 0))
+        mark_long(log, site, address, bytes);
+    else
+        mark(log, site, kind, address, bytes);
+    return address;
+}
+
+/* Forgetting can hide a race between threads, but never invents one. */
+__attribute__((noinline)) static void tidy(tr_thread_log *log) {
+    tr_thread_log_settle(log);
+    if (!tr_shadow_is_full(&log->shadow) && log->site_count < MOST_SITES - 2)
+        return;
+    read_out(log);
+    forget_sites(log);
+}
+
+void *tr_thread_log_access(tr_thread_log *log, tr_thread_access kind, void *address, uint64_t bytes,
+                           tr_site site) {
+    if (__builtin_expect(
+            log->is_unsettled || tr_shadow_is_full(&log->shadow) || log->site_count >= MOST_SITES - 2, 0))
+        tidy(log);
+    return note(log, kind, address, bytes, site);
+}
+
+void tr_thread_log_copy_source(tr_thread_log *log, void *address, uint64_t bytes, tr_site site) {
+    if (log->site_count < MOST_SITES - 1)
+        note(log, TR_THREAD_LOAD, address, bytes, site);
+}

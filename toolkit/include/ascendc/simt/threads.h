@@ -1,0 +1,189 @@
+// Starting a SIMT function, its threads' indices, barriers and fences.
+#pragma once
+
+#include "ascendc/core/system.h"
+#include "toprope/threads.h"
+
+struct dim3 : tr_dim3 {
+    constexpr dim3(uint32_t along_x = 1, uint32_t along_y = 1, uint32_t along_z = 1)
+        : tr_dim3{along_x, along_y, along_z} {}
+};
+
+extern TR_PER_THREAD dim3 threadIdx __asm__("tr_kernel_thread_index");
+extern TR_PER_THREAD dim3 blockDim __asm__("tr_kernel_thread_extent");
+extern TR_PER_THREAD dim3 blockIdx __asm__("tr_kernel_block_index");
+extern TR_PER_THREAD dim3 gridDim __asm__("tr_kernel_block_extent");
+constexpr int32_t warpSize = TR_WARP_THREADS;
+
+namespace toprope {
+
+// The first argument of a call that has no room for a last `Site site = {}`.
+struct Threads {
+    tr_dim3 extent;
+    Site site;
+
+    TOPROPE_INLINE Threads(dim3 given, Site at = {}) : extent(given), site(at) {}
+
+    TOPROPE_INLINE Threads(uint32_t x, uint32_t y = 1, uint32_t z = 1, Site at = {})
+        : extent{x, y, z}, site(at) {}
+};
+
+TOPROPE_INLINE void enter_thread(uint32_t number) {
+    threadIdx.x = tr_kernel_threads.current = number;
+    if (unlikely(!tr_kernel_threads.is_flat))
+        tr_kernel_place_thread();
+}
+
+template <typename Call> void loop_over_threads(const void *given) {
+    Call call = *static_cast<const Call *>(given); // so that the arguments can stay in registers
+    while (tr_kernel_threads.next < tr_kernel_threads.limit) {
+        enter_thread(tr_kernel_threads.next++);
+        call();
+    }
+}
+
+template <int dimension> TOPROPE_INLINE uint32_t part_of(const dim3 &whole) {
+    static_assert(dimension >= 0 && dimension < 3, "the dimension is 0, 1 or 2");
+    return dimension == 0 ? whole.x : dimension == 1 ? whole.y : whole.z;
+}
+
+// The driver puts the rest into the kernel's own functions: see src/compile/vector_functions.h.
+
+TOPROPE_INLINE void require_bound(uint32_t bound, bool is_written, Site site = {}) {
+    if (unlikely(tr_kernel_threads.count > bound))
+        tr_kernel_exceed_bound(bound, is_written, site);
+}
+
+TOPROPE_INLINE void end_thread() {
+    tr_kernel_threads.ended++;
+}
+
+class ThreadLevel : tr_thread_level {
+public:
+    TOPROPE_INLINE ThreadLevel() : tr_thread_level{0, tr_kernel_threads.level} {
+        if (outer)
+            outer->position++;
+        tr_kernel_threads.level = this;
+    }
+
+    ThreadLevel(const ThreadLevel &) = delete;
+
+    TOPROPE_INLINE ~ThreadLevel() { tr_kernel_threads.level = outer; }
+};
+
+TOPROPE_INLINE void reach_statement(uint64_t number) {
+    tr_kernel_threads.level->position = number << 32;
+}
+
+template <typename Loop> struct ParkedThread {
+    Loop loop;
+    uint32_t number;
+
+    // These copies are not the kernel's accesses, so a checked build has no hooks for them.
+    __attribute__((no_sanitize("thread"))) static ParkedThread from(const ParkedThread *place) {
+        return *place;
+    }
+
+    __attribute__((no_sanitize("thread"))) static void park(void *place, ParkedThread thread) {
+        new (place) ParkedThread(thread);
+    }
+
+    static void *operator new(size_t, void *place) { return place; }
+};
+
+// More turns at a time would outnumber the ways of the host's cache.
+template <typename Loop> __attribute__((noinline)) void resume_loops() {
+    constexpr int turns_at_a_time = 4;
+    auto *const first = reinterpret_cast<ParkedThread<Loop> *>(tr_kernel_threads.parking);
+    for (auto *end = first + tr_kernel_threads.parked, *kept = first; end != first;
+         end = kept, kept = first) {
+        for (auto *next = first; next != end; next++) {
+            ParkedThread<Loop> own = ParkedThread<Loop>::from(next);
+            int turns = turns_at_a_time;
+            enter_thread(own.number);
+            own.loop(turns);
+            if (turns < 0)
+                ParkedThread<Loop>::park(kept++, own);
+        }
+    }
+    tr_kernel_threads.parked = 0;
+}
+
+// A thread's loop strides over its neighbours' elements. Run to its end, it would miss the host's cache at
+// every turn. So threads are set aside there with their variables, and then make a few turns each, round and
+// round.
+template <typename Loop> TOPROPE_INLINE void take_turns(Loop loop) {
+    using Parked = ParkedThread<Loop>;
+    if constexpr (std::is_trivially_copyable_v<Loop> && sizeof(Parked) <= 512 && alignof(Parked) <= 64) {
+        Parked::park(tr_kernel_threads.parking + tr_kernel_threads.parked++ * sizeof(Parked),
+                     {loop, tr_kernel_threads.current});
+        tr_kernel_threads.resume = resume_loops<Loop>;
+        if (tr_kernel_threads.parked == TR_PARKING_BYTES / sizeof(Parked))
+            resume_loops<Loop>();
+    } else {
+        for (int turns = -1; turns < 0;)
+            loop(turns = INT32_MAX);
+    }
+}
+
+} // namespace toprope
+
+template <auto function, typename... Arguments,
+          typename = std::enable_if_t<std::is_invocable_v<decltype(function), Arguments &...>>>
+TOPROPE_API void asc_vf_call(toprope::Threads threads, Arguments... arguments) {
+    toprope::uses<TR_LAUNCH_VECTOR, decltype(function)>();
+    auto call = [=]() mutable { function(arguments...); };
+    tr_kernel_run_threads(threads.extent, toprope::loop_over_threads<decltype(call)>, &call, threads.site);
+}
+
+TOPROPE_API void asc_syncthreads(toprope::Site site = {}) {
+    tr_kernel_thread_barrier(site);
+}
+
+TOPROPE_API void asc_threadfence() {
+    tr_kernel_thread_fence();
+}
+
+TOPROPE_API void asc_threadfence_block() {
+    tr_kernel_thread_fence();
+}
+
+namespace AscendC::Simt {
+
+using Dim3 = dim3;
+
+template <auto function, typename... Arguments>
+TOPROPE_API void VF_CALL(toprope::Threads threads, Arguments... arguments) {
+    asc_vf_call<function>(threads, arguments...);
+}
+
+template <int32_t dimension = 0> TOPROPE_INLINE uint32_t GetThreadIdx() {
+    return toprope::part_of<dimension>(threadIdx);
+}
+
+template <int32_t dimension = 0> TOPROPE_INLINE uint32_t GetThreadNum() {
+    return toprope::part_of<dimension>(blockDim);
+}
+
+// With `using namespace` for both, these lose to AscendC's own.
+template <typename... None> TOPROPE_INLINE uint32_t GetBlockIdx(None...) {
+    return blockIdx.x;
+}
+
+template <typename... None> TOPROPE_INLINE uint32_t GetBlockNum(None...) {
+    return gridDim.x;
+}
+
+TOPROPE_INLINE constexpr int32_t GetWarpSize() {
+    return warpSize;
+}
+
+TOPROPE_API void ThreadBarrier(toprope::Site site = {}) {
+    asc_syncthreads(site);
+}
+
+TOPROPE_API void ThreadFence() {
+    asc_threadfence();
+}
+
+} // namespace AscendC::Simt

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "simt_api/asc_simt.h"
