@@ -18,7 +18,8 @@
 #define INSTALL_INFO "ascend_toolkit_install.info"
 
 static const char libraries[] =
-    "acl_op_compiler acl_rt ascendalog ascendcl c_sec error_manager exe_graph graph graph_base metadef mmpa "
+    "acl_op_compiler acl_rt ascendalog ascendcl c_sec drvdsmi_host error_manager exe_graph graph graph_base "
+    "metadef mmpa "
     "nnopbase opapi opapi_math opapi_nn pem_davinci platform register rt2_registry runtime tiling_api "
     "runtime_camodel torch_npu unified_dlog toprope_engine";
 
