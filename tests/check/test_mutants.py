@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from check.mutants.edits import MATMUL, ROW_SCAN, write_edits
+from check.mutants.edits import ASINH_REGISTERS, MATMUL, ROW_SCAN, SCATTER_ADD, write_edits
 from harness import BUILD, ROOT
 
 
@@ -17,6 +17,8 @@ class Subject(NamedTuple):
     tensors: list  # the outputs, then the inputs
     places: dict | None = None
     block: int = 0
+    soc: str = "Ascend910B1"
+    edited: str = "*.cpp"
 
 
 def elementwise(name, dtype, inputs=1):
@@ -41,6 +43,23 @@ SUBJECTS = [
         "pointers", "tests/check/mutants/row_scan", 3, ["float32:121x37", "float32:121"] * 2, ROW_SCAN, 8
     ),
 ]
+SUBJECTS_950 = [
+    *(
+        Subject(
+            "registers", "ops/asinh_v2", 3, [f"{dtype}:25003"] * 2, ASINH_REGISTERS, 8, "ascend950", "*.h"
+        )
+        for dtype in ("float16", "float32")
+    ),
+    Subject(
+        "threads",
+        "ops/scatter_add",
+        3,
+        ["int32:121x37", "int32:121x37", "int32:304<121", "int32:304x37"],
+        SCATTER_ADD,
+        8,
+        "ascend950",
+    ),
+]
 
 
 class Mutant(NamedTuple):
@@ -61,10 +80,10 @@ def build_program(folder):
 
 
 def really_faulty_mutants(toprope, program, subject):
-    project, edits = toprope.copy(subject.folder), []
+    project, edits = toprope.copy(subject.folder, f"{subject.folder}-{subject.tensors[0][:7]}"), []
     if subject.places:
-        edits = write_edits(next(project.glob("op_kernel/*.cpp")), subject.places, subject.block)
-    command = [program, project, str(subject.cores), *subject.tensors]
+        edits = write_edits(next(project.glob(f"op_kernel/{subject.edited}")), subject.places, subject.block)
+    command = [program, project, subject.soc, str(subject.cores), *subject.tensors]
     output = subprocess.run(command, env=toprope.env, check=True, stdout=subprocess.PIPE, text=True).stdout
     for line in output.splitlines():
         verdict, is_wrong, kind, details = line.split(maxsplit=3)
@@ -80,10 +99,9 @@ def print_table(mutants, key):
         print(f"{name:32} {caught[name]:4} of {faulty[name]:4} end in an error finding")
 
 
-@pytest.mark.slow
-def test_really_faulty_mutants_are_caught(toprope):
+def judge(toprope, subjects):
     program = build_program(toprope.folder)
-    mutants = [mutant for subject in SUBJECTS for mutant in really_faulty_mutants(toprope, program, subject)]
+    mutants = [mutant for subject in subjects for mutant in really_faulty_mutants(toprope, program, subject)]
     missed = [mutant for mutant in mutants if not mutant.is_caught]
     hidden = [mutant for mutant in mutants if mutant.is_hidden]
     for mutant in missed:
@@ -92,10 +110,23 @@ def test_really_faulty_mutants_are_caught(toprope):
     print_table(mutants, lambda mutant: mutant.group)
     print_table(hidden, lambda mutant: "right in program order")
     print_table(mutants, lambda mutant: "all")
+    return mutants, missed, hidden
 
+
+@pytest.mark.slow
+def test_really_faulty_mutants_are_caught(toprope):
+    mutants, missed, hidden = judge(toprope, SUBJECTS)
     assert all(mutant.is_caught for mutant in hidden), "nothing but the checker can catch these"
     assert len(hidden) >= 150
     # The rest only compute something else: see docs/reference/checker.md.
     assert len(missed) <= 0.04 * len(mutants)
     for group, least in {"elementwise": 529, "matmul": 46, "pointers": 124}.items():
         assert sum(mutant.is_caught for mutant in mutants if mutant.group == group) >= least
+
+
+@pytest.mark.slow
+def test_really_faulty_mutants_of_the_950s_kernels_are_caught(toprope):
+    mutants, missed, hidden = judge(toprope, SUBJECTS_950)
+    assert all(mutant.is_caught for mutant in hidden)
+    assert len(mutants) - len(missed) >= 151
+    assert sum(mutant.details.startswith("nothing") for mutant in missed) <= 0.05 * len(mutants)

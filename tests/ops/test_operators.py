@@ -39,3 +39,12 @@ def test_the_whole_spec_passes_on_the_other_chips(toprope, name, chip):
 @pytest.mark.parametrize("chip", ["Ascend910B1", pytest.param("ascend910_93", marks=pytest.mark.slow)])
 def test_the_operators_of_models_pass(toprope, name, chip):
     assert len(passed_cases(toprope, name, "--soc", chip)) >= 3
+
+
+def test_asinh_in_registers_passes_in_nine_types(toprope):
+    cases = passed_cases(toprope, "asinh_v2", "--soc", "ascend950")
+    assert len({case.split("-")[0] for case in cases}) == 9
+
+
+def test_scatter_add_passes(toprope):
+    assert len(passed_cases(toprope, "scatter_add")) >= 8

@@ -18,7 +18,8 @@ static ge::graphStatus TilingFunc(gert::TilingContext *context) {
     const uint64_t length = context->GetInputShape(0)->GetStorageShape().GetShapeSize();
     const bool isFloat = context->GetInputDesc(0)->GetDataType() == ge::DT_FLOAT;
     const uint32_t typeBytes = isFloat ? 4 : 2;
-    const uint32_t bufferNum = length <= SINGLE_BUFFER_LIMIT ? 1 : 2;
+    const bool inRegisters = platform.GetCurNpuArch() == NpuArch::DAV_3510;
+    const uint32_t bufferNum = length <= SINGLE_BUFFER_LIMIT && !inRegisters ? 1 : 2;
 
     const uint64_t unitLength = UNIT_BYTES / typeBytes;
     const uint64_t units = (length + unitLength - 1) / unitLength;
@@ -27,7 +28,8 @@ static ge::graphStatus TilingFunc(gert::TilingContext *context) {
 
     // Asinh is fastest with `scratchTiles` tiles of scratch memory, and `scratchExtra` bytes on top.
     uint32_t scratchTiles = 0, scratchExtra = 0;
-    AscendC::GetAsinhTmpBufferFactorSize(typeBytes, scratchTiles, scratchExtra);
+    if (!inRegisters)
+        AscendC::GetAsinhTmpBufferFactorSize(typeBytes, scratchTiles, scratchExtra);
     const uint64_t room =
         (ubBytes - std::min<uint64_t>(ubBytes, scratchExtra)) / (2 * bufferNum + scratchTiles);
     const uint64_t tileUnits = std::min(std::min(room, MAX_TILE_BYTES) / UNIT_BYTES, units / cores + 1);
@@ -43,7 +45,7 @@ static ge::graphStatus TilingFunc(gert::TilingContext *context) {
     tiling.set_scratchBytes(scratchTiles * tileUnits * UNIT_BYTES + scratchExtra);
     tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
     context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
-    context->SetTilingKey((isFloat ? 2 : 0) + bufferNum - 1);
+    context->SetTilingKey(inRegisters ? 4 + isFloat : (isFloat ? 2 : 0) + bufferNum - 1);
     context->SetBlockDim(cores);
     context->GetWorkspaceSizes(1)[0] = 0;
     return ge::GRAPH_SUCCESS;

@@ -1,5 +1,8 @@
-// y = asinh(x). The tiling key chooses the type and the number of buffers.
+// y = asinh(x). The tiling key chooses the type, the number of buffers, and on the 950 its registers.
 #include "kernel_operator.h"
+#if __NPU_ARCH__ == 3510
+#include "asinh_v2_registers.h"
+#endif
 
 using namespace AscendC;
 
@@ -19,7 +22,8 @@ public:
         yGlobal.SetGlobalBuffer(reinterpret_cast<__gm__ T *>(y) + start, length);
         pipe.InitBuffer(xQueue, BUFFER_NUM, tileLength * sizeof(T));
         pipe.InitBuffer(yQueue, BUFFER_NUM, tileLength * sizeof(T));
-        pipe.InitBuffer(scratchBuffer, tiling.scratchBytes);
+        if (tiling.scratchBytes)
+            pipe.InitBuffer(scratchBuffer, tiling.scratchBytes);
     }
 
     __aicore__ inline void Process() {
@@ -41,8 +45,12 @@ private:
     __aicore__ inline void Compute(uint32_t count) {
         LocalTensor<T> x = xQueue.DeQue<T>();
         LocalTensor<T> y = yQueue.AllocTensor<T>();
+#if __NPU_ARCH__ == 3510
+        asc_vf_call<registers::Asinh<T>>((__ubuf__ T *)y.GetPhyAddr(), (__ubuf__ T *)x.GetPhyAddr(), count);
+#else
         Asinh(y, x, scratchBuffer.Get<uint8_t>(), count);
         PipeBarrier<PIPE_V>(); // the next tile reuses the scratch memory
+#endif
         yQueue.EnQue(y);
         xQueue.FreeTensor(x);
     }
@@ -69,6 +77,13 @@ private:
 extern "C" __global__ __aicore__ void asinh_v2(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
     GET_TILING_DATA(tilingData, tiling);
     TPipe pipe;
+#if __NPU_ARCH__ == 3510
+    if (TILING_KEY_IS(4)) {
+        KernelAsinhV2<half, 2>(pipe, x, y, tilingData).Process();
+    } else if (TILING_KEY_IS(5)) {
+        KernelAsinhV2<float, 2>(pipe, x, y, tilingData).Process();
+    }
+#else
     if (TILING_KEY_IS(0)) {
         KernelAsinhV2<half, 1>(pipe, x, y, tilingData).Process();
     } else if (TILING_KEY_IS(1)) {
@@ -78,4 +93,5 @@ extern "C" __global__ __aicore__ void asinh_v2(GM_ADDR x, GM_ADDR y, GM_ADDR wor
     } else if (TILING_KEY_IS(3)) {
         KernelAsinhV2<float, 2>(pipe, x, y, tilingData).Process();
     }
+#endif
 }

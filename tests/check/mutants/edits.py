@@ -53,6 +53,33 @@ ROW_SCAN = {
     "sums[«row * pitch + column»]": SHIFTED + stride("row * columns + column"),
 }
 
+ASINH_REGISTERS = {
+    "turns = «(count + LANES - 1) / LANES»": tail("count / LANES", "count / LANES + 2"),
+    "turn = «0»;": [("offset", "1")],
+    "(x, xTile + «turn * LANES»)": SAME_FOR_ALL + stride("turn", "turn * LANES * 2", "turn * GetVecLen()"),
+    "(yTile + «turn * LANES», y,": SAME_FOR_ALL + stride("turn", "turn * LANES * 2", "turn * GetVecLen()"),
+    "(narrow, xTile + «turn * LANES»)": SAME_FOR_ALL + stride("turn", "turn * LANES * 2"),
+    "(yTile + «turn * LANES», narrow,": SAME_FOR_ALL + stride("turn", "turn * LANES * 2"),
+}
+
+SCATTER_ADD = {
+    "first = «tilingData.rows * core / cores»": SHIFTED + SAME_FOR_ALL,
+    "end = «tilingData.rows * (core + 1) / cores»": RESIZED + tail("tilingData.rows"),
+    "row = «first + threadIdx.y»;": SHIFTED + [("share", "first"), ("share", "threadIdx.y")],
+    "row < «end»;": RESIZED,
+    "row += «blockDim.y»": stride("1", "blockDim.x"),
+    "i = «threadIdx.x»;": SHIFTED + SAME_FOR_ALL,
+    "i < «width»;": RESIZED,
+    "i += «blockDim.x»": stride("1", "blockDim.y"),
+    "y[«row * width + i»]": SHIFTED + [("share", "i")] + stride("row * 32 + i"),
+    "base[«row * width + i»]": SHIFTED,
+    "update < «count»;": RESIZED,
+    "ids[«update»]": SHIFTED,
+    "j < «width»;": RESIZED,
+    "y + «row * width + j»,": SHIFTED + [("share", "j")] + stride("row * 32 + j"),
+    "updates[«update * width + j»]": SHIFTED,
+}
+
 # A kernel may call only what the library has, so mutation.c answers through registers that do not exist.
 HAS_EDIT = "tr_kernel_register(tr_register(TR_REGISTER_COUNT + {}))"
 

@@ -1,8 +1,8 @@
-/* Usage: mutants PROJECT CORES TENSOR...
+/* Usage: mutants PROJECT SOC CORES TENSOR...
  *
- * The tensors are the outputs and then the inputs, each as in float16:30x40. Makes every mutant of the
- * operator, and prints a line for each that is really faulty, which is to say that it faults or changes a
- * result under some schedule:
+ * The tensors are the outputs and then the inputs, each as in float16:30x40, or int32:30<7 for indices
+ * below 7. Makes every mutant of the operator, and prints a line for each that is really faulty, which is to
+ * say that it faults or changes a result under some schedule:
  *
  *     <what the checker said: error, warning or nothing> <wrong in program order: 0 or 1> <kind> <details>
  */
@@ -47,6 +47,7 @@ static const schedule schedules[] = {{{TR_PIPE_S, TR_PIPE_MTE2, TR_PIPE_V, TR_PI
 
 typedef struct subject {
     const tr_operator *op;
+    const tr_soc *soc;
     uint32_t cores;
     size_t outputs;
     tr_tensor tensors[MOST_TENSORS];
@@ -88,7 +89,7 @@ static outcome run(subject *tested, const schedule *order, bool checks) {
                tr_tensor_bytes(&tensors[i]) + 3 * (size_t)MARGIN_BYTES);
         memset(tensors[i].data, TR_GARBAGE_BYTE, tr_tensor_bytes(&tensors[i]));
     }
-    tr_settings settings = {.threads = 1, .check = checks, .no_auto_sync = true};
+    tr_settings settings = {.soc = tested->soc, .threads = 1, .check = checks, .no_auto_sync = true};
     /* Only a kernel that is observed makes every call that the mutations and the schedules take over. */
     const tr_subscriber observer = {.events = TR_EVENT_BIT(TR_EVENT_CORE_BEGIN), .on_event = ignore};
     tr_report report = {0};
@@ -143,26 +144,30 @@ static void try_mutants(subject *tested) {
 
 static tr_tensor random_tensor(char *words, tr_random *random) {
     tr_tensor tensor = {0};
+    const char *limit = strchr(words, '<');
     require(tr_dtype_parse(strsep(&words, ":"), &tensor.dtype) == TR_OK, "no such type");
     while (words)
         tensor.shape.dims[tensor.shape.rank++] = strtol(strsep(&words, "x"), NULL, 10);
     require(tr_global_alloc(tr_tensor_bytes(&tensor), &tensor.data) == TR_OK, "no memory");
     for (size_t i = 0; tr_dtype_bytes(tensor.dtype, i) < tr_tensor_bytes(&tensor); i++)
-        tr_dtype_store(tensor.dtype, tensor.data, i, tr_random_uniform(random, -4, 4));
+        tr_dtype_store(tensor.dtype, tensor.data, i,
+                       limit ? (double)tr_random_below(random, strtoul(limit + 1, NULL, 10))
+                             : tr_random_uniform(random, -4, 4));
     return tensor;
 }
 
 int main(int count, char **words) {
-    require(count > 3 && count <= 3 + MOST_TENSORS, "usage: mutants PROJECT CORES TENSOR...");
-    subject tested = {.cores = (uint32_t)strtoul(words[2], NULL, 10)};
+    require(count > 4 && count <= 4 + MOST_TENSORS, "usage: mutants PROJECT SOC CORES TENSOR...");
+    subject tested = {.cores = (uint32_t)strtoul(words[3], NULL, 10)};
+    require(tr_soc_find(words[2], &tested.soc) == TR_OK, words[2]);
     tr_project *project;
     require(tr_project_open(words[1], NULL, &project) == TR_OK &&
                 tr_project_operator(project, NULL, &tested.op) == TR_OK,
             words[1]);
     tested.outputs = tested.op->def.output_count;
     tr_random random = {1};
-    for (int i = 0; i < count - 3; i++) {
-        tested.tensors[i] = random_tensor(words[3 + i], &random);
+    for (int i = 0; i < count - 4; i++) {
+        tested.tensors[i] = random_tensor(words[4 + i], &random);
         tested.expected[i] = tr_alloc(tr_tensor_bytes(&tested.tensors[i]), 1);
     }
     try_mutants(&tested);

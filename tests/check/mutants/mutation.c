@@ -2,6 +2,8 @@
 
 #include "schedule.h"
 #include "toprope/copy.h"
+#include "toprope/registers.h"
+#include "toprope/threads.h"
 
 #include <string.h>
 
@@ -83,6 +85,30 @@ void tr_kernel_submit(const tr_instruction *instruction) {
         changed.count += amount_in_bytes(operand) / (int)tr_dtype_bytes(operand->dtype, 1);
     }
     schedule_instruction(&changed);
+}
+
+static tr_lane_transfer shifted(tr_lane_transfer transfer, tr_site site) {
+    if (possible_mutations)
+        offer_amounts(SHIFT_OFFSET, site, 0);
+    if (is_current(SHIFT_OFFSET, site))
+        transfer.address = (const char *)transfer.address + current_mutation.elements * transfer.width +
+                           current_mutation.blocks * TR_BLOCK_BYTES;
+    return transfer;
+}
+
+void tr_kernel_vector_load(const tr_lane_transfer *transfer, tr_site site) {
+    tr_lane_transfer changed = shifted(*transfer, site);
+    REAL(tr_kernel_vector_load)(&changed, site);
+}
+
+void tr_kernel_vector_store(const tr_lane_transfer *transfer, tr_site site) {
+    tr_lane_transfer changed = shifted(*transfer, site);
+    REAL(tr_kernel_vector_store)(&changed, site);
+}
+
+void tr_kernel_thread_barrier(tr_site site) {
+    if (!applies(DROP_BARRIER, site))
+        REAL(tr_kernel_thread_barrier)(site);
 }
 
 void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, uint64_t bytes, tr_site site) {

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "toprope/copy.h"
+#include "toprope/registers.h"
 
 #include <string.h>
 
@@ -95,12 +96,13 @@ static bool can_go_on(tr_pipe pipe) {
     return pipes[next->awaited_pipe].finished >= next->awaited_entries;
 }
 
-static void run_pipes(bool until_scalar_is_idle) {
+/* Until that pipe is idle, or with TR_PIPE_ALL until none can go on. */
+static void run_pipes(tr_pipe awaited) {
     if (!current_schedule)
         return;
     take_back_stores();
     for (size_t rank = 0;
-         rank < TR_LENGTH(current_schedule->priority) && !(until_scalar_is_idle && is_idle(TR_PIPE_S));) {
+         rank < TR_LENGTH(current_schedule->priority) && (awaited == TR_PIPE_ALL || !is_idle(awaited));) {
         if (can_go_on(current_schedule->priority[rank])) {
             run_next(current_schedule->priority[rank]);
             rank = 0;
@@ -112,7 +114,19 @@ static void run_pipes(bool until_scalar_is_idle) {
 }
 
 void schedule_end_core(void) {
-    run_pipes(false);
+    run_pipes(TR_PIPE_ALL);
+}
+
+/* A vector function is the kernel's own code, so it cannot be held back. It runs as soon as its pipe may. */
+void tr_kernel_function_begin(tr_site site) {
+    run_pipes(TR_PIPE_V);
+    REAL(tr_kernel_function_begin)(site);
+}
+
+void tr_kernel_function_end(void) {
+    REAL(tr_kernel_function_end)();
+    if (current_schedule)
+        memcpy(last_seen, unified, UB_BYTES);
 }
 
 void schedule_barrier(tr_pipe pipe) {
@@ -136,7 +150,7 @@ void schedule_wait(unsigned flag, tr_pipe from, tr_pipe to) {
     wait->awaited_pipe = from;
     wait->awaited_entries = pipes[from].set_after[flag];
     if (to == TR_PIPE_S)
-        run_pipes(true);
+        run_pipes(TR_PIPE_S);
 }
 
 void schedule_begin_core(void) {
