@@ -48,6 +48,8 @@ toprope_stage(spec/reference/toprope_headroom.py share/toprope/reference)
 toprope_stage(spec/reference/toprope_ties.py share/toprope/reference)
 toprope_stage(tools/doctor/sample.asc share/toprope/doctor)
 toprope_stage(tools/run/scratch_python.py share/toprope/run)
+toprope_stage(tools/judge/harness share/toprope/judge)
+toprope_stage(tools/judge/binding share/toprope/judge/binding)
 toprope_stage(tools/new/files share/toprope/new)
 toprope_stage(tools/notes/shipped share/toprope/notes)
 

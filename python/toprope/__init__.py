@@ -5,6 +5,7 @@
 """
 
 from ._command import prefix, test
+from ._judge import judge
 from ._native import installation as _installation
 from ._operator import Attribute, Operator, Parameter, load
 from ._report import (
@@ -30,6 +31,7 @@ __all__ = [
     "Parameter",
     "Report",
     "UnsupportedError",
+    "judge",
     "last_report",
     "load",
     "prefix",

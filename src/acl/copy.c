@@ -3,6 +3,7 @@
 #include "acl/call.h"
 
 #include "device/guard.h"
+#include "device/ledger.h"
 #include "device/memory.h"
 #include "device/races.h"
 #include "device/stream.h"
@@ -95,6 +96,10 @@ static tr_status perform_rows(const transfer *work, tr_lane_operation *operation
 }
 
 static tr_status perform(const transfer *work) {
+    json_t *entry = tr_ledger_begin_call(tr_device_current(), work->call);
+    tr_ledger_use(entry, work->from, work->count, false);
+    tr_ledger_use(entry, work->to, work->count, true);
+    tr_ledger_end_call(tr_device_current(), entry);
     tr_lane_operation *operation = tr_races_begin(tr_device_current());
     tr_status status = perform_rows(work, operation);
     tr_races_end(operation);

@@ -6,6 +6,7 @@
 #include "device/context.h"
 #include "device/device_report.h"
 #include "device/guard.h"
+#include "device/ledger.h"
 #include "device/memory.h"
 #include "device/races.h"
 #include "device/stream.h"
@@ -45,6 +46,7 @@ void tr_frontend_free(void *address) {
 struct tr_frontend_step {
     const char *name;
     tr_lane_operation *operation; /* NULL on a device that is not checked */
+    json_t *entry;                /* for the ledger, or NULL */
     TR_LIST(tr_span) opened;
 };
 
@@ -53,7 +55,7 @@ int tr_frontend_begin(void *stream, const char *name, tr_frontend_step **step) {
     if (!tr_stream_of_thread && tr_stream_step_in(tr_device_current(), stream, &operation) != TR_OK)
         return tr_api_failure(ACL_ERROR_RT_AICORE_EXCEPTION);
     *step = tr_alloc(1, sizeof **step);
-    **step = (tr_frontend_step){name, operation};
+    **step = (tr_frontend_step){name, operation, tr_ledger_begin_call(tr_device_current(), name)};
     return ACL_SUCCESS;
 }
 
@@ -73,9 +75,24 @@ void tr_frontend_open(tr_frontend_step *step, const void *address) {
 
 void tr_frontend_use(tr_frontend_step *step, const void *address, uint64_t bytes, bool writes) {
     tr_races_note(step->operation, step->name, writes ? TR_RACE_WRITE : TR_RACE_READ, address, bytes);
+    tr_ledger_use(step->entry, address, bytes, writes);
+}
+
+/* An operator that picks elements tells no use of its first argument, which one that works in place writes.
+ */
+static void complete_entry(const tr_frontend_step *step) {
+    if (step->opened.count) {
+        const void *first = step->opened.items[0].first;
+        tr_ledger_use(step->entry, first, 0, false);
+        if (tr_ends_with(step->name, "_") && !json_array_size(json_object_get(step->entry, "writes")))
+            tr_ledger_use(step->entry, first, 0, true);
+    }
+    tr_ledger_end_call(tr_device_current(), step->entry);
 }
 
 void tr_frontend_end(tr_frontend_step *step) {
+    if (step->entry)
+        complete_entry(step);
     for (size_t i = 0; i < step->opened.count; i++)
         tr_guards_close(step->opened.items[i]);
     if (!tr_stream_of_thread)

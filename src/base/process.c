@@ -104,6 +104,35 @@ void tr_process_kill_tree(pid_t id) {
     kill(id, SIGKILL);
 }
 
+static uint64_t own_memory(pid_t id) {
+    TR_AUTO_FREE char *path = tr_format("/proc/%d/statm", id);
+    TR_AUTO_TEXT pages = {0};
+    if (tr_file_read(path, 4096, &pages) != TR_OK)
+        return 0;
+    /* "size resident shared ..." */
+    char *rest = pages.data + strcspn(pages.data, " ");
+    uint64_t resident = strtoull(rest, &rest, 10), shared = strtoull(rest, NULL, 10);
+    return (resident - TR_MIN(resident, shared)) * (uint64_t)getpagesize();
+}
+
+static uint64_t memory_below(pid_t id, const tr_strings *entries, const pid_t *parents) {
+    uint64_t bytes = own_memory(id);
+    for (size_t i = 0; i < entries->count; i++)
+        if (parents[i] == id)
+            bytes += memory_below((pid_t)strtol(entries->items[i], NULL, 10), entries, parents);
+    return bytes;
+}
+
+uint64_t tr_process_tree_memory(pid_t id) {
+    TR_AUTO_STRINGS entries = {0};
+    tr_folder_list("/proc", &entries);
+    TR_AUTO_FREE pid_t *parents = tr_alloc(entries.count + 1, sizeof *parents);
+    for (size_t i = 0; i < entries.count; i++)
+        if (strtol(entries.items[i], NULL, 10) > 0)
+            parents[i] = parent_of(entries.items[i]);
+    return memory_below(id, &entries, parents);
+}
+
 void tr_process_adopt_orphans(void) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }

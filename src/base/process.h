@@ -46,6 +46,8 @@ tr_status tr_process_run(tr_process *process);
 
 /* Kills a process and all that descends from it. */
 void tr_process_kill_tree(pid_t id);
+/* Bytes of their own that it and all that descends from it hold in memory. */
+uint64_t tr_process_tree_memory(pid_t id);
 /* From now on, descendants whose parents have ended become this process's children. */
 void tr_process_adopt_orphans(void);
 /* Asks all that descends from this process to end, kills what has not after a second, and waits for it. */

@@ -3,6 +3,7 @@
 #include "base/threads.h"
 #include "device/device_report.h"
 #include "device/guard.h"
+#include "device/ledger.h"
 #include "device/races.h"
 #include "sim/check/by_blocks.h"
 #include "sim/check/check.h"
@@ -57,6 +58,17 @@ static tr_status launch_checked(tr_launch *launch, const tr_run_options *options
     return status;
 }
 
+static void describe_sample(const tr_launch *launch, const tr_sampling *sampling, tr_launch_record *record) {
+    if (tr_sampler_has_cut(launch->sampler))
+        tr_report_detail(&record->details, TR_SAMPLED_KEY, json_real(tr_sampler_share(launch->sampler)));
+    if (!sampling->most_steps)
+        return;
+    tr_sample_summary summary = tr_sampler_summary(launch->sampler);
+    tr_report_detail(&record->details, "sample",
+                     json_pack("{sf sf sb sb}", "steps", summary.steps, "scalar_steps", summary.scalar_steps,
+                               "given_up", summary.was_given_up, "has_last_stores", summary.has_last_stores));
+}
+
 static tr_status observe(tr_launch *launch, const tr_run_options *options, tr_launch_record *record,
                          tr_findings *findings) {
     const tr_settings *settings = options->settings;
@@ -64,7 +76,7 @@ static tr_status observe(tr_launch *launch, const tr_run_options *options, tr_la
     tr_subscriber subscribers[options->subscriber_count + 4];
     size_t count = 0;
     tr_timing *timing = NULL;
-    if (tr_races_running())
+    if (tr_races_running() && settings->check)
         subscribers[count++] = tr_races_subscriber(tr_races_running(), launch->kernel.name);
     if (settings->sampling) {
         launch->sampler = tr_sampler_create(*settings->sampling);
@@ -86,8 +98,8 @@ static tr_status observe(tr_launch *launch, const tr_run_options *options, tr_la
                                        : tr_settings_backend(settings)->launch(launch, settings, findings);
     launch->subscribers = NULL;
     tr_status traced = timing ? tr_timing_finish(timing, record) : TR_OK;
-    if (launch->sampler && tr_sampler_has_cut(launch->sampler))
-        tr_report_detail(&record->details, TR_SAMPLED_KEY, json_real(tr_sampler_share(launch->sampler)));
+    if (settings->sampling)
+        describe_sample(launch, settings->sampling, record);
     tr_sampler_free(launch->sampler);
     launch->sampler = NULL;
     if (status == TR_OK)
@@ -128,6 +140,7 @@ tr_status tr_device_launch(const tr_launch *described, const tr_run_options *opt
     if (spoil == TR_SPOIL_RESULTS)
         tr_spoiler_begin(&resolved.device->spoiler, &launch);
     tr_status status = spoil == TR_SPOIL_LAUNCHES ? TR_OK : observe(&launch, &resolved, &record, &findings);
+    tr_ledger_add_launch(resolved.device, &launch);
 
     tr_report own = {0}, *report = resolved.report ? resolved.report : &own;
     if (spoil == TR_SPOIL_RESULTS && tr_spoiler_finish(&resolved.device->spoiler))

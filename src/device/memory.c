@@ -3,6 +3,7 @@
 #include "device/device_report.h"
 #include "device/guard.h"
 #include "device/launch.h"
+#include "device/ledger.h"
 #include "device/races.h"
 #include "device/stream.h"
 
@@ -10,7 +11,6 @@
 #include <string.h>
 
 enum {
-    GARBAGE_BYTE = 0x7b, /* large and finite in every floating type, and no valid index */
     MOST_SCRAMBLED_BYTES = 64 << 20
 };
 
@@ -33,6 +33,8 @@ static void report_touch(const tr_guard *guard, uint8_t *address, const tr_host_
 }
 
 tr_status tr_device_allocate(tr_device *device, uint64_t bytes, bool for_host, void **address) {
+    if (device->settings.sampling && tr_global_suits_sparse(bytes) && tr_device_backend(device)->is_simulator)
+        return tr_global_alloc_sparse(bytes, address);
     tr_status status = tr_device_backend(device)->allocate(device, bytes, for_host, address);
     /* The want of a processor fails the run, whatever the program makes of the error. */
     if (status == TR_UNSUPPORTED)
@@ -89,9 +91,13 @@ void tr_device_scramble(tr_device *device, void *address, uint64_t bytes) {
     tr_span allocation = {address, (uint8_t *)address + bytes};
     /* Its last user may still be at work. */
     tr_streams_drain(device);
+    tr_ledger_add_allocation(device, address);
+    bool is_sparse = tr_global_is_sparse(address);
     tr_guards_open(allocation);
-    memset(address, GARBAGE_BYTE, TR_MIN(bytes, MOST_SCRAMBLED_BYTES));
+    memset(address, TR_GARBAGE_BYTE, TR_MIN(bytes, is_sparse ? TR_SPARSE_PERIOD : MOST_SCRAMBLED_BYTES));
     tr_guards_close(allocation);
+    if (is_sparse)
+        tr_global_repeat_sparse(address);
 }
 
 bool tr_device_was_filled(const tr_device *device, const void *address, uint64_t bytes) {
@@ -99,9 +105,11 @@ bool tr_device_was_filled(const tr_device *device, const void *address, uint64_t
     if (!device->has_frontend || !tr_device_is_checked(device) || !tr_global_find(address, &found))
         return false;
     tr_span allocation = {found.address, found.address + found.bytes};
-    const uint8_t *at = address, *end = TR_MIN(at + bytes, allocation.end);
+    const uint8_t *at = address,
+                  *end = TR_MIN(at + (found.is_sparse ? TR_MIN(bytes, TR_SPARSE_PERIOD) : bytes),
+                                allocation.end);
     tr_guards_open(allocation);
-    while (at < end && *at == GARBAGE_BYTE)
+    while (at < end && *at == TR_GARBAGE_BYTE)
         at++;
     tr_guards_close(allocation);
     /* What was never scrambled may have been. */

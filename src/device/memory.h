@@ -5,8 +5,12 @@
 
 TR_BEGIN_C
 
-/* `for_host` says that the host will use it too. On a checked device whose chip has memory of its own, host
- * code that touches any other is reported. */
+enum {
+    TR_GARBAGE_BYTE = 0x7b /* large and finite in every floating type, and no valid index */
+};
+
+/* Where launches are sampled, a large allocation is sparse. `for_host` says that the host will use it too. On
+ * a checked device whose chip has memory of its own, host code that touches any other is reported. */
 tr_status tr_device_allocate(tr_device *device, uint64_t bytes, bool for_host, void **address);
 /* `call` is what the program called, for a finding. */
 tr_status tr_device_free(tr_device *device, void *address, const char *call);

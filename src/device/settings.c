@@ -337,5 +337,6 @@ void tr_settings_free(tr_settings *settings) {
     tr_strings_free(&settings->defines);
     free(settings->trace);
     free(settings->report_folder);
+    free(settings->ledger);
     *settings = (tr_settings){0};
 }

@@ -43,6 +43,7 @@ typedef struct tr_settings {
     bool log_launches;            /* ASCEND_SLOG_PRINT_TO_STDOUT=1 */
     char *trace;                  /* absolute, or NULL */
     char *report_folder;          /* where each device leaves its report for exec and run, or NULL */
+    char *ledger;                 /* the file of device/ledger.h, or NULL */
     tr_strings suppressions;      /* as sim/check/suppress.h takes them */
     tr_strings includes, defines; /* for builds: absolute folders, and NAME[=VALUE] */
 } tr_settings;
@@ -91,9 +92,10 @@ tr_status tr_macro_validate(const char *text);
 /* Appends the includes and defines as -I and -D. */
 void tr_settings_add_build_flags(const tr_settings *settings, tr_strings *flags);
 
-/* Whether launches want the kernel's metered build. */
+/* Whether launches want the kernel's metered build. Where a ledger is kept some are sampled, and one build
+ * then serves all. */
 static inline bool tr_settings_meter(const tr_settings *settings) {
-    return settings->profile || settings->trace || settings->sampling;
+    return settings->profile || settings->trace || settings->sampling || settings->ledger;
 }
 
 /* Seconds that a launch may take from now; 0 for no limit. */

@@ -66,7 +66,7 @@ tr_status tr_launch_guarding_inputs(const tr_launch *launch, const bool *is_call
     guarded_list inputs = {0};
     for (size_t i = 0; i < launch->region_count; i++) {
         const tr_region *region = &launch->regions[i];
-        if (is_callers[i] && is_only_input(launch, region))
+        if (is_callers[i] && is_only_input(launch, region) && !tr_global_is_sparse(region->address))
             *TR_APPEND(&inputs) =
                 (guarded){region, XXH3_64bits(region->address, region->bytes), .core = TR_NO_CORE};
     }

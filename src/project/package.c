@@ -8,6 +8,7 @@
 #include "compile/cache.h"
 #include "compile/host_build.h"
 #include "compile/sources.h"
+#include "operator/template_key.h"
 #include "project/aclnn_source.h"
 #include "project/installed.h"
 #include "project/kernel_flags.h"
@@ -120,9 +121,29 @@ static tr_status place_binaries(tr_kernels *kernels, const tr_operator *op, cons
     return TR_OK;
 }
 
+static tr_status build_for_here(tr_kernels *kernels, const tr_operator *op, const tr_soc *soc) {
+    tr_kernel_provider provider = tr_kernels_provider(kernels);
+    bool is_first = !tr_template_declaration(op);
+    for (size_t i = 0; i < op->combination_count; i++) {
+        tr_kernel_variant variant = {soc, tr_backends[0], .combination = i, .is_metered = is_first};
+        TR_AUTO_FREE char *binary = NULL;
+        if (!(op->combination_families[i] & soc->architecture->family))
+            continue;
+        TR_TRY(is_first ? provider.find(provider.context, op, &variant, &(tr_kernel){0})
+                        : tr_kernels_build(kernels, op, &variant, &binary));
+        is_first = false;
+    }
+    return TR_OK;
+}
+
+typedef struct destination {
+    const char *tree;
+    bool stays_here;
+} destination;
+
 static tr_status place_kernels(const tr_project_parts *parts, const tr_operator *op, const tr_soc *soc,
-                               const char *tree) {
-    TR_AUTO_FREE char *folder = tr_format("%s/" TR_VENDOR_CORE_FOLDER "/kernel/%s/%s", tree,
+                               destination to) {
+    TR_AUTO_FREE char *folder = tr_format("%s/" TR_VENDOR_CORE_FOLDER "/kernel/%s/%s", to.tree,
                                           soc->architecture->compute_unit, tr_operator_kernel_file(op, soc));
     TR_AUTO_FREE char *sources = tr_format("%s/src", folder);
     TR_AUTO_STRINGS flags = {0};
@@ -132,10 +153,11 @@ static tr_status place_kernels(const tr_project_parts *parts, const tr_operator 
         tr_packed_kernel_write(&(tr_kernel_origin){parts->root, "op_kernel", NULL, &flags}, op, soc, folder));
 
     tr_kernels *kernels = tr_packed_kernel_open(sources);
-    tr_status status = place_binaries(kernels, op, soc, folder);
+    tr_status status =
+        to.stays_here ? build_for_here(kernels, op, soc) : place_binaries(kernels, op, soc, folder);
     tr_kernels_free(kernels);
     /* The same error against the user's own files says more than one against their copies. */
-    if (status == TR_BAD_INPUT) {
+    if (status == TR_BAD_INPUT && !to.stays_here) {
         kernels = tr_kernels_create(parts->root, "op_kernel", NULL, &flags);
         place_binaries(kernels, op, soc, folder);
         tr_kernels_free(kernels);
@@ -144,7 +166,7 @@ static tr_status place_kernels(const tr_project_parts *parts, const tr_operator 
 }
 
 static tr_status place_operator(const tr_project_parts *parts, const tr_operator *op, const tr_soc *only,
-                                const char *tree) {
+                                destination to) {
     if (op->def.unsupported)
         return tr_fail(TR_UNSUPPORTED, "Toprope does not support %s, which %s uses", op->def.unsupported,
                        op->def.type);
@@ -152,31 +174,35 @@ static tr_status place_operator(const tr_project_parts *parts, const tr_operator
         return tr_fail(TR_BAD_INPUT, "%s/%s:%u: %s has no AddConfig(\"%s\")", parts->root, op->site.where,
                        op->site.line, op->def.type, only->architecture->compute_unit);
     if (only || op->def.compute_unit_count == 0)
-        return place_kernels(parts, op, only ? only : tr_soc_default(), tree);
+        return place_kernels(parts, op, only ? only : tr_soc_default(), to);
     size_t known = 0;
     for (size_t i = 0; i < op->def.compute_unit_count; i++) {
         const tr_soc *soc;
         if (tr_soc_find(op->def.compute_units[i], &soc) != TR_OK)
             continue;
         known++;
-        TR_TRY(place_kernels(parts, op, soc, tree));
+        TR_TRY(place_kernels(parts, op, soc, to));
     }
     return known ? TR_OK
                  : tr_fail(TR_UNSUPPORTED, "%s is configured for no chip that Toprope has: %s", op->def.type,
                            tr_error_message());
 }
 
-static tr_status fill_tree(const tr_project *project, const tr_soc *soc, const char *tree) {
+static tr_status fill_tree(const tr_project *project, const tr_soc *soc, destination to) {
     const tr_project_parts *parts = tr_project_parts_of(project);
     size_t count;
     const tr_operator *operators = tr_project_operators(project, &count);
-    TR_TRY(place(parts->host_library, tree, TR_VENDOR_CORE_FOLDER "/op_tiling/liboptiling.so"));
-    TR_TRY(place_api(project, tree));
+    TR_TRY(place(parts->host_library, to.tree, TR_VENDOR_CORE_FOLDER "/op_tiling/liboptiling.so"));
     for (size_t i = 0; i < count; i++)
-        TR_TRY(place_operator(parts, &operators[i], soc, tree));
-    TR_AUTO_FREE char *version = tr_format("%s/version.info", tree);
+        TR_TRY(place_operator(parts, &operators[i], soc, to));
+    TR_TRY(place_api(project, to.tree));
+    TR_AUTO_FREE char *version = tr_format("%s/version.info", to.tree);
     const char *text = "custom_opp_compiler_version=toprope-" TOPROPE_VERSION "\n";
     return tr_file_write(version, text, strlen(text));
+}
+
+tr_status tr_package_lay_out(const tr_project *project, const tr_soc *soc, const char *tree) {
+    return fill_tree(project, soc, (destination){tree, .stays_here = true});
 }
 
 static tr_status deliver_file(tr_delivery *delivery, const char *tree, const char *name) {
@@ -219,7 +245,7 @@ tr_status tr_package_project(const char *folder, const tr_package_options *optio
     TR_TRY(tr_project_open(folder, options->flags, &project));
     tr_status status = tr_folder_create_temporary(NULL, &scratch);
     if (status == TR_OK)
-        status = fill_tree(project, options->soc, tree = tr_format("%s/%s", scratch, vendor));
+        status = fill_tree(project, options->soc, (destination){tree = tr_format("%s/%s", scratch, vendor)});
     if (status == TR_OK && options->keep)
         status = keep_tree(tree, options->keep);
     if (status == TR_OK)

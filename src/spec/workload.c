@@ -94,7 +94,7 @@ const tr_attribute *tr_workload_attribute(const tr_workload *workload, size_t in
 }
 
 static bool is_sparse(const tr_workload *workload, const tr_tensor *tensor) {
-    return workload->is_sampled && tr_tensor_bytes(tensor) > 4 * (uint64_t)TR_SPARSE_PERIOD;
+    return workload->is_sampled && tr_global_suits_sparse(tr_tensor_bytes(tensor));
 }
 
 static tr_status allocate(const tr_workload *workload, const char *what, tr_argument *arguments,

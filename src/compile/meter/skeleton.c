@@ -198,6 +198,30 @@ static tr_names carried_names(const analysis *self, const tr_statement *loop) {
     return carried;
 }
 
+/* Whether it is a `while (true)` that a test of what it carries breaks out of. */
+static bool breaks_by(const analysis *self, const tr_statement *loop, const tr_names *carried) {
+    size_t length = loop->condition.end - loop->condition.first;
+    if (length > 1 || (length && !tr_cpp_has(self->tokens, loop->condition.first, "true 1")))
+        return false;
+    tr_names derived = {0};
+    for (size_t i = 0; i < carried->count; i++)
+        tr_names_add(&derived, self->tokens, carried->items[i]);
+    bool does = false, last_meets = false;
+    for (const tr_tokens_range *range = self->kept.items; range < self->kept.items + self->kept.count;
+         range++) {
+        bool meets = tr_names_meet(&derived, self->tokens, *range);
+        does |= may_leave(self->tokens, *range, false) &&
+                (tr_cpp_has(self->tokens, range->first, "if") ? meets : last_meets);
+        if (meets) {
+            tr_names_add_declared(&derived, self->tokens, *range);
+            tr_names_add_assigned(&derived, self->tokens, *range);
+        }
+        last_meets = tr_cpp_has(self->tokens, range->first, "if") ? meets : last_meets;
+    }
+    free(derived.items);
+    return does;
+}
+
 /* One iteration, as the body of a `do`, with the step and the condition that follow it. */
 static char *iteration_text(const analysis *self, const tr_statement *loop) {
     tr_text text = {0};
@@ -205,7 +229,7 @@ static char *iteration_text(const analysis *self, const tr_statement *loop) {
     tr_cpp_join(&text, self->tokens, loop->step.first, loop->step.end);
     tr_text_add(&text, "%s), (", self->has_step ? "" : "0");
     tr_cpp_join(&text, self->tokens, loop->condition.first, loop->condition.end);
-    tr_text_add(&text, ")");
+    tr_text_add(&text, "%s)", loop->condition.first < loop->condition.end ? "" : "1");
     return tr_text_take(&text);
 }
 
@@ -225,7 +249,8 @@ bool tr_skeleton_write(const tr_source_unit *unit, const tr_statement *loop, tr_
     bool is_known = loop->tests_first && analyse(&self, loop);
     tr_names carried = is_known ? carried_names(&self, loop) : (tr_names){0};
     /* Otherwise something that the body calls must move the loop on. */
-    is_known = is_known && tr_names_meet(&carried, self.tokens, loop->condition);
+    is_known = is_known &&
+               (tr_names_meet(&carried, self.tokens, loop->condition) || breaks_by(&self, loop, &carried));
     if (is_known) {
         TR_AUTO_FREE char *iteration = iteration_text(&self, loop);
         tr_text_add(text, "\n# %d\nif (toprope_loop == TR_LOOP_UNCOUNTED) { ", TR_UNSEEN_LINE);

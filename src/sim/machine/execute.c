@@ -48,7 +48,7 @@ void tr_execute_by(tr_core *core, const tr_instruction *instruction, tr_submitte
         tr_core_deliver(core, &event);
     if (!core->run->bounds_are_checked)
         tr_watch_instruction(core, &event);
-    const tr_sampler *sampler = core->run->plan.launch->sampler;
+    tr_sampler *sampler = core->run->plan.launch->sampler;
     if (sampler && !tr_sampler_computes(sampler, core))
         return;
     if (strays && !compute)

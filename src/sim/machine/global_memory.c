@@ -85,6 +85,11 @@ tr_status tr_global_alloc_sparse(uint64_t bytes, void **address) {
     return allocate((tr_region){.bytes = bytes, .for_host = true, .is_sparse = true}, address);
 }
 
+bool tr_global_is_sparse(const void *address) {
+    tr_region region;
+    return tr_global_find(address, &region) && region.is_sparse;
+}
+
 /* Every stretch is a private mapping of one file in memory. Their number is limited, so a larger allocation
  * has longer ones. */
 bool tr_global_repeat_sparse(void *address) {

@@ -60,6 +60,13 @@ enum {
     TR_SPARSE_PERIOD = 4 << 20
 };
 
+static inline bool tr_global_suits_sparse(uint64_t bytes) {
+    return bytes > 4 * (uint64_t)TR_SPARSE_PERIOD;
+}
+
+/* Whether such an allocation holds the address. */
+bool tr_global_is_sparse(const void *address);
+
 /* Makes a sparse allocation a repetition of its first TR_SPARSE_PERIOD bytes, still taking memory only where
  * it is written later. False, with nothing done, for any other address. */
 bool tr_global_repeat_sparse(void *address);

@@ -19,7 +19,9 @@ enum {
     WHOLE_COPYING_STEPS =
         16384,        /* a shorter loop that copies is run whole, so that a second pass finds its data */
     FLAG_PERIOD = 12, /* buffers that take turns by flags come in twos, threes or fours */
-    INNER_SHARES = 8  /* about the iterations that a sampled loop runs */
+    INNER_SHARES = 8, /* about the iterations that a sampled loop runs */
+    STEPS_BETWEEN_TALLIES = 4096,
+    DATA_STEP_COST = 16 /* what moving and computing its bytes adds to a step, in memory not touched before */
 };
 
 /* What a core has done so far. */
@@ -48,9 +50,9 @@ typedef struct loop {
 typedef struct core_sample {
     TR_LIST(loop) loops; /* the innermost last */
     activity done;
-    double weight, represented_steps;
-    uint64_t product_steps;
-    bool computes, has_cut;
+    double weight, represented_steps, represented_scalar_steps, uncomputed_steps;
+    uint64_t product_steps, untallied_steps;
+    bool computes, has_cut, has_stored, has_skipped_since_store;
 } __attribute__((aligned(TR_CACHE_LINE_BYTES))) core_sample;
 
 struct tr_sampler {
@@ -58,6 +60,7 @@ struct tr_sampler {
     uint32_t block_count, core_count, turn_blocks;
     bool skips_blocks, is_large;
     uint64_t core_budget;
+    _Atomic uint64_t tallied_steps;
     void *memory;
     core_sample *cores;
 };
@@ -83,6 +86,8 @@ void tr_sampler_free(tr_sampler *sampler) {
 uint32_t tr_sampler_stand_in(const tr_sampler *sampler, uint32_t block) {
     if (!sampler || !sampler->skips_blocks)
         return block;
+    if (sampler->sampling.runs_only_ends)
+        return block == sampler->block_count - 1 ? block : 0;
     uint32_t turn = block / sampler->turn_blocks, last = (sampler->block_count - 1) / sampler->turn_blocks;
     if (turn == 0 || turn == last)
         return block;
@@ -104,6 +109,10 @@ static void begin(void *context, const tr_launch_plan *plan) {
                             launch->block_dim > 2 * SAMPLED_TURNS * plan->physical_blocks &&
                             (bytes > FEWEST_BYTES_TO_SKIP_BLOCKS || !sampler->sampling.steps);
     uint32_t running = sampler->skips_blocks ? SAMPLED_TURNS * plan->physical_blocks : launch->block_dim;
+    if (sampler->sampling.runs_only_ends && launch->block_dim > 2) {
+        sampler->skips_blocks = true;
+        running = 2;
+    }
     sampler->core_budget = sampler->sampling.steps / running;
     /* Threads write these all the time, so no two share a line of the host's cache. */
     sampler->memory = tr_alloc(plan->core_count + 1, sizeof(core_sample));
@@ -113,13 +122,16 @@ static void begin(void *context, const tr_launch_plan *plan) {
         sampler->cores[i].weight = 1;
 }
 
+static const core_sample *sample_standing_for(const tr_sampler *sampler, uint32_t core) {
+    uint32_t per_block = sampler->core_count / sampler->block_count;
+    return &sampler->cores[tr_sampler_stand_in(sampler, core / per_block) * per_block + core % per_block];
+}
+
 double tr_sampler_share(const tr_sampler *sampler) {
     double ran = 0, represented = 0;
     for (uint32_t i = 0; sampler && i < sampler->core_count; i++) {
-        uint32_t per_block = sampler->core_count / sampler->block_count;
         ran += (double)sampler->cores[i].done.steps;
-        represented += sampler->cores[tr_sampler_stand_in(sampler, i / per_block) * per_block + i % per_block]
-                           .represented_steps;
+        represented += sample_standing_for(sampler, i)->represented_steps;
     }
     return represented > ran ? ran / represented : 1;
 }
@@ -131,17 +143,66 @@ bool tr_sampler_has_cut(const tr_sampler *sampler) {
     return has_cut;
 }
 
+static bool has_run_out(const tr_sampler *sampler) {
+    return sampler->sampling.most_steps && sampler->tallied_steps > sampler->sampling.most_steps;
+}
+
+tr_sample_summary tr_sampler_summary(const tr_sampler *sampler) {
+    tr_sample_summary summary = {.was_given_up = has_run_out(sampler),
+                                 .has_last_stores = !sampler->skips_blocks};
+    for (uint32_t i = 0; i < sampler->core_count; i++) {
+        const core_sample *sample = sample_standing_for(sampler, i);
+        summary.steps += sample->represented_steps + sample->uncomputed_steps;
+        summary.scalar_steps += sample->represented_scalar_steps;
+        summary.has_last_stores &= !sample->has_stored || !sample->has_skipped_since_store;
+    }
+    return summary;
+}
+
 /* Steps */
 
 static void take_steps(core_sample *sample, uint64_t steps) {
     sample->done.steps += steps;
+    sample->untallied_steps += steps;
     sample->represented_steps += sample->weight * (double)steps;
+}
+
+static void take_scalar_step(core_sample *sample) {
+    take_steps(sample, 1);
+    sample->represented_scalar_steps += sample->weight;
+}
+
+static void note_stores(core_sample *sample, const tr_event *event) {
+    const tr_effects *effects = event->instruction.effects;
+    for (size_t i = 0; i < effects->accesses.count; i++) {
+        const tr_access *access = &effects->accesses.items[i];
+        if (access->flags & TR_ACCESS_WRITE &&
+            event->instruction.record->operand[access->operand].memory == TR_MEMORY_GM) {
+            sample->has_stored = true;
+            sample->has_skipped_since_store = false;
+        }
+    }
+}
+
+static void stop_if_run_out(tr_sampler *sampler, tr_core *core) {
+    core_sample *sample = &sampler->cores[core->index];
+    if (sample->untallied_steps < STEPS_BETWEEN_TALLIES)
+        return;
+    sampler->tallied_steps += sample->untallied_steps;
+    sample->untallied_steps = 0;
+    if (!has_run_out(sampler))
+        return;
+    core->failure = TR_FAILED;
+    core->failure_message = tr_strdup("the sample was given up");
+    tr_core_stop(core);
 }
 
 static void on_instruction(const tr_sampler *sampler, core_sample *sample, const tr_event *event) {
     sample->computes = true;
+    if (!sample->has_stored || sample->has_skipped_since_store)
+        note_stores(sample, event);
     if (event->instruction.row->pipe == TR_PIPE_S) {
-        take_steps(sample, 1);
+        take_scalar_step(sample);
         return;
     }
     const tr_effects *effects = event->instruction.effects;
@@ -155,7 +216,12 @@ static void on_instruction(const tr_sampler *sampler, core_sample *sample, const
     }
     sample->done.instructions++;
     bool ignores_results = sampler->sampling.ignores_results;
-    take_steps(sample, INSTRUCTION_STEPS + (ignores_results ? 0 : bytes / BYTES_PER_STEP + product_steps));
+    uint64_t data_steps = bytes / BYTES_PER_STEP + product_steps;
+    take_steps(sample, INSTRUCTION_STEPS + (ignores_results ? 0 : data_steps));
+    if (ignores_results)
+        sample->uncomputed_steps += sample->weight * (double)data_steps;
+    else
+        sample->untallied_steps += DATA_STEP_COST * (bytes / BYTES_PER_STEP) + product_steps;
     sample->product_steps += product_steps;
     /* Integers may be indices or lengths, on which the rest depends. The Cube's seldom are. */
     if (ignores_results)
@@ -172,7 +238,7 @@ static void on_event(void *context, tr_core *core, const tr_event *event) {
     if (event->kind == TR_EVENT_INSTRUCTION)
         on_instruction(sampler, sample, event);
     else if (event->kind == TR_EVENT_COMPUTE)
-        take_steps(sample, 1);
+        take_scalar_step(sample);
     else if (event->kind == TR_EVENT_SET_FLAG)
         sample->done.flags += !event->flag.by_queue;
     else
@@ -187,7 +253,8 @@ tr_subscriber tr_sampler_subscriber(tr_sampler *sampler) {
                            .begin = begin, .on_event = on_event};
 }
 
-bool tr_sampler_computes(const tr_sampler *sampler, const tr_core *core) {
+bool tr_sampler_computes(tr_sampler *sampler, tr_core *core) {
+    stop_if_run_out(sampler, core);
     return sampler->cores[core->index].computes;
 }
 
@@ -209,13 +276,14 @@ static uint64_t power_of_two_within(uint64_t value, uint64_t least, uint64_t mos
     return power;
 }
 
-static void plan_loop(loop *self, const activity *done, uint64_t ends, bool is_outermost) {
+static void plan_loop(loop *self, const activity *done, uint64_t ends, bool is_outermost,
+                      bool cuts_short_loops) {
     self->is_planned = true;
     uint64_t cost = TR_MAX(self->costliest, 1), affordable = self->budget / cost;
     bool copies = done->copies > self->at_entry.copies;
     if (self->iterations <= affordable || self->iterations <= self->next + ends ||
         done->meetings > self->at_entry.meetings ||
-        (copies && self->iterations * cost <= WHOLE_COPYING_STEPS))
+        (copies && !cuts_short_loops && self->iterations * cost <= WHOLE_COPYING_STEPS))
         return;
     uint64_t steady = self->iterations - self->next - ends;
     self->period = done->flags > self->at_entry.flags ? FLAG_PERIOD : 1;
@@ -264,6 +332,7 @@ static uint64_t follow_plan(tr_core *core, core_sample *sample, loop *self) {
         self->skips_next = false;
         self->next_change = self->window < self->windows ? self->next + skip + self->lead : 0;
         sample->has_cut = true;
+        sample->has_skipped_since_store |= skip > 0;
         return skip;
     }
     self->weight =
@@ -308,7 +377,8 @@ uint64_t tr_kernel_turn_loop(void) {
         /* A pipeline takes two iterations to fill, and two to drain. */
         uint64_t ends = sample->done.instructions > self->at_entry.instructions ? 2 : 1;
         if (self->next >= ends)
-            plan_loop(self, &sample->done, ends, sample->loops.count == 1);
+            plan_loop(self, &sample->done, ends, sample->loops.count == 1,
+                      core->run->plan.launch->sampler->sampling.cuts_short_loops);
     }
     uint64_t skip =
         self->next_change && self->next == self->next_change ? follow_plan(core, sample, self) : 0;
@@ -336,6 +406,8 @@ void tr_kernel_compute(const char *file, uint32_t line, uint32_t simple, uint32_
             core, &(tr_event){TR_EVENT_COMPUTE,
                               {file, line},
                               .compute = {simple, floating, comparisons, divisions, branches, has_jumped}});
+    if (core->run->plan.launch->sampler)
+        stop_if_run_out(core->run->plan.launch->sampler, core);
 }
 
 void tr_kernel_hint_cache(const volatile void *address, unsigned directions, bool bypasses) {

@@ -23,6 +23,13 @@ typedef struct tr_sampling {
     uint64_t steps;
     /* Nobody reads the results, so in a large launch those in floating point are not computed at all. */
     bool ignores_results;
+    /* Even a short loop that copies is cut, though a second pass over its data then finds them incomplete. */
+    bool cuts_short_loops;
+    /* Only the first and the last block run, which will not do for a kernel whose cores meet. */
+    bool runs_only_ends;
+    /* Unless 0, the launch is given up after about this many steps, as in a long loop that cannot be counted.
+     */
+    uint64_t most_steps;
 } tr_sampling;
 
 enum {
@@ -50,7 +57,17 @@ double tr_sampler_share(const tr_sampler *sampler);
  */
 bool tr_sampler_has_cut(const tr_sampler *sampler);
 
-/* For the machine: whether the instruction that was just announced is to be executed. */
-bool tr_sampler_computes(const tr_sampler *sampler, const tr_core *core);
+typedef struct tr_sample_summary {
+    double steps, scalar_steps; /* that the whole launch would take */
+    bool was_given_up;
+    /* No core passed over an iteration after its last store, so the end of what each writes was reached. */
+    bool has_last_stores;
+} tr_sample_summary;
+
+tr_sample_summary tr_sampler_summary(const tr_sampler *sampler);
+
+/* For the machine: whether the instruction that was just announced is to be executed. It may stop the core.
+ */
+bool tr_sampler_computes(tr_sampler *sampler, tr_core *core);
 
 TR_END_C

@@ -1,0 +1,4 @@
+/* Leaves out OpCommand, which needs PyTorch's dispatcher. */
+#pragma once
+
+#include "toprope/pytorch/tensors.h"
