@@ -59,7 +59,8 @@ def test_a_binding_and_its_test_follow_the_specs_arithmetic(toprope):
     (toprope.folder / "spec.yaml").write_text(
         "inputs:\n  - {name: table, dtypes: [float16], shape: [V, 2 * H]}\n"
         "  - {name: ids, dtypes: [int64], shape: [..., T], range: [0, V - 1]}\n"
-        "outputs: [{name: y, shape: [..., T, H * k]}]\nattrs: {k: 2}\nsymbols: {H: {multiple_of: 64}, V: {max: 9}}\n"
+        "outputs: [{name: y, shape: [..., T, H * k]}]\nattrs: {k: 2}\n"
+        "symbols: {H: {multiple_of: 64}, V: {max: 9}}\n"
     )
     toprope("new", "Look", "--spec", "spec.yaml", "--pytorch", "-o", "op")
     binding = (toprope.folder / "op/pytorch/binding.cpp").read_text()

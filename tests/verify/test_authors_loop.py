@@ -48,8 +48,8 @@ def test_clangd_finds_no_error(toprope, name):
 
 COMMON_CALLS = """\
 #include "kernel_operator.h"
-using namespace AscendC;
-__aicore__ inline void Use(TPipe &pipe, TQue<TPosition::VECIN, 1> &queue, TBuf<> &buffer, GlobalTensor<float> &global) {
+using namespace AscendC; using Global = GlobalTensor<float>;
+__aicore__ inline void Use(TPipe &pipe, TQue<TPosition::VECIN, 1> &queue, TBuf<> &buffer, Global &global) {
     pipe.InitBuffer(queue, 2, 256); global.SetGlobalBuffer(nullptr, GetBlockIdx() + GetBlockNum());
     LocalTensor<float> a = queue.AllocTensor<float>(), b = buffer.Get<float>();
     LocalTensor<uint8_t> mask = a.ReinterpretCast<uint8_t>();
