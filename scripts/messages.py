@@ -24,7 +24,7 @@ WRITERS = re.compile(
 # Functions, and which of their arguments is always a message.
 SINKS = (
     "_ tr_say:2 tr_log tr_log_verbose tr_fail:2 tr_fail_unknown tr_api_fail:2 tr_core_fault:3 tr_yaml_fail:2 "
-    "tr_formula_fail:4 tr_answer_new:2 tr_inspection_report:5 tr_host_complain"
+    "tr_formula_fail:4 tr_answer_new:2 tr_inspection_report:5 tr_host_complain tr_core_lacks:2"
 )
 # Functions, and which of their arguments never is.
 READERS = (
