@@ -86,7 +86,8 @@ bool tr_device_find(const tr_device *device, const void *address, tr_region *all
 }
 
 void tr_device_scramble(tr_device *device, void *address, uint64_t bytes) {
-    if (!bytes || !tr_device_is_checked(device))
+    /* A control run must not find the right result in a block that was just freed. */
+    if (!bytes || !(tr_device_is_checked(device) || device->settings.spoil))
         return;
     tr_span allocation = {address, (uint8_t *)address + bytes};
     /* Its last user may still be at work. */

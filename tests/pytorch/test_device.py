@@ -22,13 +22,16 @@ def test_everyday_pytorch(toprope, checks):
     assert " passed" in done.stdout and "skipped" not in done.stdout
 
 
-def test_with_checks_empty_memory_never_holds_an_earlier_answer(toprope):
-    code = """
+@pytest.mark.parametrize(("checks", "spoil"), [("--check", "nothing"), ("--no-check", "launches")])
+def test_with_checks_or_in_a_control_run_empty_memory_holds_no_earlier_answer(toprope, checks, spoil):
+    code = f"""
+import os
+os.environ["TOPROPE_SPOIL"] = "{spoil}"
 import torch, torch_npu
 torch.zeros(100, device="npu")
 print(torch.empty(100, device="npu").abs().min().item())
 """
-    assert float(python(toprope, code, "--check").stdout) > 1e30
+    assert float(python(toprope, code, checks).stdout) > 1e30
 
 
 def test_pytorchs_operators_give_what_they_give_on_the_cpu(toprope):
