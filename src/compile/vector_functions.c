@@ -1,5 +1,6 @@
 #include "compile/vector_functions.h"
 
+#include "compile/lockstep.h"
 #include "toprope/kernel_traits.h"
 
 #include <string.h>
@@ -36,6 +37,7 @@ typedef struct marker {
     const tr_cpp_tokens *tokens;
     tr_source_edits *edits;
     tr_text meeting; /* the names of the functions that lead to a warp's operation */
+    const char *arrays; /* of the function at hand: see lockstep.h */
 } marker;
 
 static bool names_any(const tr_cpp_tokens *tokens, size_t first, size_t end, const char *words) {
@@ -46,7 +48,7 @@ static bool names_any(const tr_cpp_tokens *tokens, size_t first, size_t end, con
 }
 
 static bool meets(const marker *self, size_t first, size_t end) {
-    return names_any(self->tokens, first, end, self->meeting.data);
+    return names_any(self->tokens, first, end, self->meeting.data) || tr_lockstep_writes(self->tokens, first, end, self->arrays);
 }
 
 static bool is_own_device_code(const tr_source_unit *unit, const tr_function *function) {
@@ -92,16 +94,22 @@ static size_t mark_statement(const marker *self, size_t first, size_t end) {
 }
 
 static void mark_block(const marker *self, size_t opening, size_t closing, bool opens_level) {
-    for (size_t before = opening; before + 1 < closing;) {
-        size_t last = mark_statement(self, after_pragmas(self->tokens, before + 1), closing);
+    bool has_written = false;
+    for (size_t before = opening, last; before < closing; before = last) {
+        last = before + 1 < closing ? mark_statement(self, after_pragmas(self->tokens, before + 1), closing) : closing;
+        bool has_label = tr_cpp_has(self->tokens, before + 1, "case default");
+        bool writes = tr_lockstep_writes(self->tokens, before + 1, last + 1, self->arrays);
+        bool keeps_step = has_written || (writes && !has_label);
         TR_AUTO_TEXT text = {0};
         if (before == opening && opens_level)
             tr_text_add(&text, "::toprope::ThreadLevel toprope_level%zu; ", opening);
-        if (meets(self, before, last + 1) && !tr_cpp_has(self->tokens, before + 1, "case default"))
+        if (keeps_step || (meets(self, before + 1, last + 1) && !has_label))
             tr_text_add(&text, "::toprope::reach_statement(%zu);", before);
+        if (keeps_step)
+            tr_text_add(&text, "tr_kernel_warp(TR_WARP_BALLOT, TR_UINT32, 0, 0, ::toprope::Site());");
         if (text.length)
             add_after(self, before, text.data);
-        before = last;
+        has_written = writes;
     }
 }
 
@@ -114,7 +122,7 @@ static bool may_spin(const tr_cpp_tokens *tokens, const tr_function *function) {
            names_any(tokens, function->first, function->end, waiting_words);
 }
 
-/* Adds to `words` the functions that lead to one of them, and says which those are. Names stand for
+/* Adds to `words` the functions that lead to one of them or keep in step, and says which those are. Names stand for
  * functions, whatever their scope. A SIMT function is started, and not called. */
 static bool *find_callers(const tr_source_unit *unit, tr_text *words) {
     bool *is_caller = tr_alloc(unit->functions.count, sizeof *is_caller);
@@ -122,8 +130,10 @@ static bool *find_callers(const tr_source_unit *unit, tr_text *words) {
         has_grown = false;
         for (size_t i = 0; i < unit->functions.count; i++) {
             const tr_function *each = &unit->functions.items[i];
-            if (is_caller[i] || !is_own_device_code(unit, each) || each->global ||
-                !names_any(&unit->source.tokens, each->first, each->end, words->data))
+            if (is_caller[i] || !is_own_device_code(unit, each) || each->global)
+                continue;
+            TR_AUTO_FREE char *arrays = tr_lockstep_arrays(unit, each);
+            if (!arrays && !names_any(&unit->source.tokens, each->first, each->end, words->data))
                 continue;
             has_grown = is_caller[i] = true;
             TR_AUTO_FREE char *name = tr_function_name(unit, each);
@@ -138,9 +148,14 @@ static void mark_meetings(marker *self) {
     const tr_function *functions = self->unit->functions.items;
     tr_text_add(&self->meeting, "%s", warp_words);
     TR_AUTO_FREE bool *is_marked = find_callers(self->unit, &self->meeting);
-    for (size_t i = 0; i < self->unit->functions.count; i++)
-        if (is_marked[i] && !functions[i].is_constexpr)
-            mark_block(self, functions[i].body, functions[i].end, true);
+    for (size_t i = 0; i < self->unit->functions.count; i++) {
+        if (!is_marked[i] || functions[i].is_constexpr)
+            continue;
+        TR_AUTO_FREE char *arrays = tr_lockstep_arrays(self->unit, &functions[i]);
+        self->arrays = arrays;
+        mark_block(self, functions[i].body, functions[i].end, true);
+        self->arrays = NULL;
+    }
     tr_text_free(&self->meeting);
 }
 

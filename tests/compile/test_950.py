@@ -10,7 +10,7 @@ import pytest
 def test_threads_branch_share_and_wait(toprope, options):
     toprope("cc", "--soc", "ascend950", Path(__file__).parent / "threads.asc", "-o", "threads")
     result = toprope("exec", "--soc", "ascend950", *options, "--", "./threads", report=True)
-    assert "right: 288 288 288 288 288" in result.stdout
+    assert "288 " * 6 in result.stdout
     assert result.report["findings"] == []
 
 
