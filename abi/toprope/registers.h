@@ -195,6 +195,18 @@ void tr_kernel_carry_miss(const volatile void *address, tr_site site);
 void tr_kernel_function_begin(tr_site site);
 void tr_kernel_function_end(void);
 
+/* Sort with a SortConfig, which is stable. `in_indices` and `out_indices` are of uint32_t, and may be NULL.
+ */
+typedef struct tr_sorting {
+    void *out, *out_indices;
+    const void *in, *in_indices;
+    uint32_t count;
+    tr_lane_type lanes;
+    bool descends;
+} tr_sorting;
+
+void tr_kernel_sort(const tr_sorting *sorting, tr_site site);
+
 typedef enum tr_memory_stream {
     TR_VECTOR_LOADS = 1,
     TR_VECTOR_STORES = 2

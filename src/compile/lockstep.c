@@ -47,7 +47,8 @@ static bool is_shared(const tr_cpp_tokens *tokens, const tr_function *function, 
         end++;
     bool is_used = false;
     for (size_t i = function->body; i < function->end; i++) {
-        use other = tr_cpp_tokens_equal(&tokens->items[i], &tokens->items[name]) ? use_of(tokens, i) : NO_ACCESS;
+        use other =
+            tr_cpp_tokens_equal(&tokens->items[i], &tokens->items[name]) ? use_of(tokens, i) : NO_ACCESS;
         if (other == OWN_ARRAY)
             return false;
         is_used |= other != NO_ACCESS && other != use_of(tokens, name) && (i < first || i > end);

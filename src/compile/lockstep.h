@@ -1,7 +1,8 @@
 /* Finds where a SIMT function counts on the lanes of a warp keeping in step, as they do on the chip.
  *
- * To keep them so at every statement would cost a switch of stacks each time. So it is done only in a function
- * that speaks of warps or lanes, and only round its writes to an array that another of its statements uses. */
+ * To keep them so at every statement would cost a switch of stacks each time. So it is done only in a
+ * function that speaks of warps or lanes, and only round its writes to an array that another of its
+ * statements uses. */
 #pragma once
 
 #include "compile/functions.h"

@@ -12,7 +12,7 @@ static const char new_words[] =
     "PaddingMode DataCopyMVType LoopModeParams GetVecLen VECTOR_REG_WIDTH fp8_e4m3fn_t fp8_e5m2_t fp8_e8m0_t "
     "float8_e4m3_t float8_e5m2_t hifloat8_t fp4x2_e2m1_t fp4x2_e1m2_t ExpConfig LnConfig SqrtConfig "
     "RsqrtConfig "
-    "ReciprocalConfig DivConfig";
+    "ReciprocalConfig DivConfig SortConfig";
 static const char warp_words[] =
     "asc_shfl asc_shfl_up asc_shfl_down asc_shfl_xor asc_ballot asc_all asc_any asc_activemask "
     "asc_reduce_add "
@@ -36,7 +36,7 @@ typedef struct marker {
     const tr_source_unit *unit;
     const tr_cpp_tokens *tokens;
     tr_source_edits *edits;
-    tr_text meeting; /* the names of the functions that lead to a warp's operation */
+    tr_text meeting;    /* the names of the functions that lead to a warp's operation */
     const char *arrays; /* of the function at hand: see lockstep.h */
 } marker;
 
@@ -48,7 +48,8 @@ static bool names_any(const tr_cpp_tokens *tokens, size_t first, size_t end, con
 }
 
 static bool meets(const marker *self, size_t first, size_t end) {
-    return names_any(self->tokens, first, end, self->meeting.data) || tr_lockstep_writes(self->tokens, first, end, self->arrays);
+    return names_any(self->tokens, first, end, self->meeting.data) ||
+           tr_lockstep_writes(self->tokens, first, end, self->arrays);
 }
 
 static bool is_own_device_code(const tr_source_unit *unit, const tr_function *function) {
@@ -96,7 +97,8 @@ static size_t mark_statement(const marker *self, size_t first, size_t end) {
 static void mark_block(const marker *self, size_t opening, size_t closing, bool opens_level) {
     bool has_written = false;
     for (size_t before = opening, last; before < closing; before = last) {
-        last = before + 1 < closing ? mark_statement(self, after_pragmas(self->tokens, before + 1), closing) : closing;
+        last = before + 1 < closing ? mark_statement(self, after_pragmas(self->tokens, before + 1), closing)
+                                    : closing;
         bool has_label = tr_cpp_has(self->tokens, before + 1, "case default");
         bool writes = tr_lockstep_writes(self->tokens, before + 1, last + 1, self->arrays);
         bool keeps_step = has_written || (writes && !has_label);
@@ -122,8 +124,8 @@ static bool may_spin(const tr_cpp_tokens *tokens, const tr_function *function) {
            names_any(tokens, function->first, function->end, waiting_words);
 }
 
-/* Adds to `words` the functions that lead to one of them or keep in step, and says which those are. Names stand for
- * functions, whatever their scope. A SIMT function is started, and not called. */
+/* Adds to `words` the functions that lead to one of them or keep in step, and says which those are. Names
+ * stand for functions, whatever their scope. A SIMT function is started, and not called. */
 static bool *find_callers(const tr_source_unit *unit, tr_text *words) {
     bool *is_caller = tr_alloc(unit->functions.count, sizeof *is_caller);
     for (bool has_grown = true; has_grown;) {
@@ -282,22 +284,26 @@ static void place_array(const marker *self, size_t word) {
                         is_extern ? " *" : "");
 }
 
+static bool is_trait(const tr_cpp_tokens *tokens, size_t name) {
+    static const char types[] =
+        "CastTrait ExpSpecificMode LnSpecificMode SqrtSpecificMode DivSpecificMode "
+        "ExpConfig LnConfig SqrtConfig RsqrtConfig ReciprocalConfig DivConfig SortConfig";
+    for (size_t i = 1; i < tokens->count; i++)
+        if (tr_cpp_tokens_equal(&tokens->items[i], &tokens->items[name]) && tr_cpp_has(tokens, i - 1, types))
+            return true;
+    return false;
+}
+
 /* g++ 12 crashes where a template passes a static variable of its own to another template, in a call that
- * depends on no parameter. The function's name depends on them all, so a type that mentions it cures that. */
+ * depends on no parameter. The function's name depends on them all, so an argument that mentions it cures
+ * that. */
 static void defer_traits(const marker *self, const tr_function *function) {
-    static const char traits[] = "CastTrait ExpSpecificMode LnSpecificMode SqrtSpecificMode DivSpecificMode "
-                                 "ExpConfig LnConfig SqrtConfig RsqrtConfig ReciprocalConfig DivConfig";
     const tr_cpp_tokens *tokens = self->tokens;
-    for (size_t i = function->body; i < function->end; i++) {
-        if (!tr_cpp_has(tokens, i + 2, "= {") || !tr_cpp_has(tokens, i, traits))
-            continue;
-        size_t first = i;
-        while (tr_cpp_has(tokens, first - 1, "::"))
-            first -= tr_cpp_has(tokens, first - 2, "static constexpr const") ? 1 : 2;
-        tr_source_edits_add(self->edits, first, first,
-                            " ::std::enable_if_t<sizeof(__PRETTY_FUNCTION__) != 0, ");
-        add_after(self, i, ">");
-    }
+    for (size_t i = function->body; i < function->end; i++)
+        if (tr_cpp_has(tokens, i + 1, ">") && tr_cpp_has(tokens, i + 2, "(") &&
+            tr_cpp_has(tokens, i - 1, ", &") && tr_cpp_has_name(tokens, i) && is_trait(tokens, i))
+            tr_source_edits_add(self->edits, i, i + 1, "(sizeof(__PRETTY_FUNCTION__) ? %1$.*2$s : %1$.*2$s)",
+                                tokens->items[i].start, (int)tokens->items[i].length);
 }
 
 void tr_vector_functions_add_edits(const tr_source_unit *unit, bool is_metered, tr_source_edits *edits) {

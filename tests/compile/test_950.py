@@ -45,7 +45,11 @@ def test_a_template_may_keep_its_traits_to_itself(toprope):
         Reg::RegTensor<int32_t> to;
         Reg::Cast<int32_t, float, down>(to, from, Reg::CreateMask<float>());
     }
-    __global__ __aicore__ void kernel() { asc_vf_call<Floor<char[TWO]>>(); }"""
+    template <typename T> struct Sorter {
+        static constexpr SortConfig falling = {SortType::RADIX_SORT, true};
+        __aicore__ void Run(LocalTensor<float> t) { Sort<float, false, falling>(t, t, 8); }
+    };
+    __global__ __aicore__ void kernel() { asc_vf_call<Floor<char[TWO]>>(); Sorter<int>().Run({}); }"""
     assert compiled(toprope, code, "ascend950", 0) == ""
 
 

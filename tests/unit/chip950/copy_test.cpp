@@ -1,6 +1,7 @@
 // The 950's additions to the basic API.
 #include "chip950/chip.h"
 
+#include <algorithm>
 #include <numeric>
 
 using namespace AscendC;
@@ -70,6 +71,27 @@ UNIT_TEST(reductions_by_pattern_keep_all_64_bits) {
     });
 }
 
+template <typename T> static void expect_sorted() {
+    static constexpr SortConfig falling = {SortType::RADIX_SORT, sizeof(T) > 0};
+    auto values = local_tensor<T>(1024), sorted = values[256];
+    auto indices = values[512].template ReinterpretCast<uint32_t>();
+    auto value_of = [](uint32_t i) { return int(scrambled(i) % 41) - 20; };
+    uint32_t order[150];
+    for (uint32_t i = 0; i < 150; i++)
+        values.SetValue(order[i] = i, T(value_of(i)));
+    std::stable_sort(order, order + 150, [&](uint32_t a, uint32_t b) { return value_of(a) > value_of(b); });
+    Sort<T, false, falling>(sorted, indices, values, 150);
+    for (uint32_t i = 0; i < 150; i++) {
+        EXPECT(i, indices.GetValue(i), order[i]);
+        EXPECT(i, sorted.GetValue(i), value_of(order[i]));
+    }
+}
+
+UNIT_TEST(sort_with_a_configuration_is_stable) {
+    on_950([] { expect_sorted<int32_t>(); });
+    on_950([] { expect_sorted<half>(); });
+}
+
 UNIT_TEST(a_copy_from_ub_to_l1_fails_by_name) {
     tr_status status = KernelFixture(1, TR_LAUNCH_MIXED_1_2, "Ascend950PR_9599").run([] {
         DataCopy(LocalTensor<half>(TPosition::A1, 0, 256), local_tensor<half>(256), 256);
@@ -104,6 +126,7 @@ int main() {
         cmocka_unit_test(loops_repeat_a_copy_until_they_are_reset),
         cmocka_unit_test(duplicate_takes_a_tensors_first_element),
         cmocka_unit_test(reductions_by_pattern_keep_all_64_bits),
+        cmocka_unit_test(sort_with_a_configuration_is_stable),
         cmocka_unit_test(a_copy_from_ub_to_l1_fails_by_name),
         cmocka_unit_test(in_mode_4_each_vector_core_meets_its_cube_core_alone),
     };

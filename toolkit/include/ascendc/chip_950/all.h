@@ -3,6 +3,7 @@
 
 #include "ascendc/chip_950/copy.h"
 #include "ascendc/chip_950/float8.h"
+#include "ascendc/chip_950/sort.h"
 #include "ascendc/chip_950/subnormals.h"
 
 namespace AscendC {
