@@ -35,4 +35,4 @@ tr_instruction tr_function_record(const tr_core *core, tr_opcode opcode, tr_memo
 /* threads.c: for a core that has stopped among its threads, on the thread of the host that ran it. */
 void tr_threads_abandon(tr_core *core);
 /* All the stacks that threads run on but the core's own. */
-tr_span tr_threads_stacks(const struct tr_threads *threads);
+tr_span tr_threads_stacks(const struct tr_threads *self);

@@ -3,6 +3,9 @@
 
 #include <vector>
 
+// The formulas divide lane numbers on purpose.
+// NOLINTBEGIN(bugprone-integer-division,bugprone-misplaced-widening-cast)
+
 static std::vector<unsigned> lanes_on(unsigned count) {
     std::vector<unsigned> on;
     for (unsigned i = 0; i < count; i++)
@@ -316,6 +319,8 @@ UNIT_TEST(masks_go_to_and_from_memory) {
         EXPECT_BITS(mask, 2, stored(i));
     });
 }
+
+// NOLINTEND(bugprone-integer-division,bugprone-misplaced-widening-cast)
 
 int main() {
     const CMUnitTest tests[] = {

@@ -79,7 +79,7 @@ template <typename T> TOPROPE_INLINE tr_scalar scalar_of(T value) {
     if constexpr (is_floating<T>)
         scalar.real = static_cast<float>(value);
     else
-        scalar.integer = static_cast<int64_t>(value);
+        scalar.integer = static_cast<int64_t>(value); // NOLINT(bugprone-signed-char-misuse)
     return scalar;
 }
 
