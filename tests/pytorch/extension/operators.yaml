@@ -2,7 +2,7 @@ custom:
   - func: own_abs.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
     gen_opapi:
       out: {size: self, dtype: self}
-      exec: aclnnAbs
+      exec: aclnnAbsCustom
   - func: own_abs(Tensor self) -> Tensor
     gen_opapi:
       structured_inherit: own_abs.out
