@@ -101,12 +101,12 @@ def test_a_number_on_the_host_is_no_fault_until_the_kernel_reads_it(program):
     assert "in no device allocation" in finding["message"]
 
 
-def test_an_input_after_an_absent_one_is_found_by_either_index(toprope, package):
+def test_an_absent_input_keeps_its_place(toprope, package):
     project = toprope.copy("tests/runtime/twice")
     optional = 'Input("%s").ParamType(OPTIONAL).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});'
     edit(project / "op_host/twice.cpp", 'Output("y")', optional % "a" + optional % "b" + 'Output("y")')
-    found = "context->GetInputShape(1) && context->GetInputShape(1) == context->GetInputShape(2)"
-    absent = "!context->GetOptionalInputShape(1) && !context->GetInputShape(3)"
+    found = "context->GetInputShape(2) && context->GetInputShape(2) == context->GetOptionalInputShape(2)"
+    absent = "!context->GetInputShape(1) && !context->GetInputShape(3)"
     edit(project / "op_host/twice.cpp", "set_count(count)", f"set_count({found} && {absent} ? count : 0)")
     edit(project / "op_kernel/twice.cpp", "GM_ADDR y,", "GM_ADDR a, GM_ADDR b, GM_ADDR y,")
     np.testing.assert_array_equal(package.load(project)(X, None, X[:8]), 2 * X)

@@ -50,9 +50,15 @@ protected:
                                                       : nullptr;
     }
 
-    /* Production code that counts absent inputs too gets a tensor on a card, and not null. */
+    /* An absent input keeps its place, as libraries that are tested on cards expect. */
     template <typename View = gert::Tensor> View *Input(size_t index) const {
-        return index < Count(inputs) ? At<View>(inputs, index) : InputAt<View>(index, 0);
+        for (size_t ir_index = 0; ir_index < inputs.parameter_count; ir_index++) {
+            size_t count = Span(inputs, ir_index)->GetInstanceNum(), places = count ? count : 1;
+            if (index < places)
+                return InputAt<View>(ir_index, index);
+            index -= places;
+        }
+        return nullptr;
     }
 };
 
