@@ -55,6 +55,9 @@ REFUSED = {
     struct { uint32_t count; } plan = {n};
     f += (float)plan.count; // device-unsigned-cast
     f += From<float>(n) + From<int32_t>(n);
+    floats.SetValue(i, (float)plan.count); // device-unsigned-cast
+    floats.SetValue(i, static_cast<float>(n + 1)); // device-unsigned-cast
+    f += From<int32_t>((uint32_t)f); // device-unsigned-cast
     """,
     ),
     "halves": (
@@ -152,6 +155,7 @@ double OnTheHost(unsigned n) { return std::exp(static_cast<double>(n)) + std::ve
     f += static_cast<float>(static_cast<int32_t>(n)) + (float)(int64_t)n + implied + scaled;
     f += static_cast<float>(Blocks(64)) + (float)(ROOT / 2) + static_cast<float>(0.1);
     f += f / static_cast<uint32_t>(i);
+    floats.SetValue((int32_t)(float)i, n);
     n = static_cast<uint32_t>(static_cast<int32_t>(f));
     g = static_cast<half>(static_cast<float>(g) + static_cast<float>(h));
     if ((float)g > (float)h && ToFloat(b) < ToFloat(c))

@@ -67,13 +67,47 @@ static void refuse_double(const subject *self) {
                          "device code has no double; use float, and write a constant as 0.5f, not 0.5");
 }
 
-/* The conversion's place is that of its cast, unless it is all of a value that is assigned or returned. */
-static bool find_cast(const subject *self, tr_written_cast *cast) {
+/* Whether an operand of the dump is computed from a variable or a member of that name. */
+static bool comes_of(const subject *self, const char *expression, const tr_cpp_token *name) {
+    TR_AUTO_STRINGS words = tr_split(expression, " (),&*->.[]");
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i], *definition = definition_of(self, word);
+        bool is_named = strncmp(word, name->start, name->length) == 0 &&
+                        !word[name->length + strspn(word + name->length, "_0123456789")];
+        if (definition ? comes_of(self, definition, name) : is_named)
+            return true;
+    }
+    return false;
+}
+
+/* A cast of `operand` that is a whole argument of the call which opens there. */
+static bool find_argument(const subject *self, size_t opening, const char *operand, tr_written_cast *cast) {
+    const tr_cpp_tokens *tokens = self->tokens;
+    for (size_t i = opening, end = tr_cpp_partner(tokens, opening); i < end; i++) {
+        bool starts_argument = i == opening || tr_cpp_has(tokens, i, ",");
+        if (!starts_argument && tr_cpp_has(tokens, i, "( [ {"))
+            i = tr_cpp_partner(tokens, i);
+        if (!starts_argument || !tr_written_cast_at(self->inspection->source, i + 1, cast) ||
+            !tr_cpp_has(tokens, cast->operand.end, ", )"))
+            continue;
+        size_t last = cast->operand.end - 1;
+        while (last > cast->operand.first && !tr_cpp_has_name(tokens, last))
+            last--;
+        if (tr_cpp_has_name(tokens, last) && comes_of(self, operand, &tokens->items[last]))
+            return true;
+    }
+    return false;
+}
+
+/* The conversion's place is that of its cast, unless it is all of a value that is passed, assigned or
+ * returned. */
+static bool find_cast(const subject *self, const char *operand, tr_written_cast *cast) {
     size_t token;
     tr_token_range statement;
     if (!find_token(self, &token, &statement))
         return false;
-    if (tr_written_cast_at(self->inspection->source, token, cast))
+    if (tr_written_cast_at(self->inspection->source, token, cast) ||
+        (tr_cpp_has(self->tokens, token, "(") && find_argument(self, token, operand, cast)))
         return true;
     bool ends_return = token + 1 == statement.end && tr_cpp_has(self->tokens, statement.first, "return");
     size_t before = ends_return ? statement.first : token + tr_cpp_has(self->tokens, token + 1, "=");
@@ -99,9 +133,9 @@ static bool is_unsigned(tr_number_kind kind) {
 }
 
 /* g++ folds `(float)1.0 * n`, and may fold `(float)(int64_t)n`, into the same operation. Both are allowed. */
-static bool is_written_cast(const subject *self, tr_number_kind to) {
+static bool is_written_cast(const subject *self, const char *operand, tr_number_kind to) {
     tr_written_cast cast, inner;
-    if (!find_cast(self, &cast) || (cast.to && cast.to != to))
+    if (!find_cast(self, operand, &cast) || (cast.to && cast.to != to))
         return false;
     size_t first = cast.operand.first + tr_cpp_has(self->tokens, cast.operand.first, "(");
     if (isdigit((unsigned char)*self->tokens->items[first].start) && cast.operand.end <= first + 4)
@@ -112,8 +146,8 @@ static bool is_written_cast(const subject *self, tr_number_kind to) {
     return true;
 }
 
-static void inspect_unsigned(const subject *self, tr_number_kind from, tr_number_kind to) {
-    bool is_cast = is_written_cast(self, to);
+static void inspect_unsigned(const subject *self, const char *operand, tr_number_kind from, tr_number_kind to) {
+    bool is_cast = is_written_cast(self, operand, to);
     if (has_wide_scalars(self) || (!is_cast && !is_plain_assignment(self)))
         return;
     tr_inspection_report(
@@ -130,7 +164,7 @@ static void inspect_conversion(const subject *self, const char *result, const ch
         refuse_double(self);
     else if (((is_unsigned(from) && to >= TR_NUMBER_HALF) || (from >= TR_NUMBER_HALF && is_unsigned(to))) &&
              varies(self, operand))
-        inspect_unsigned(self, from, to);
+        inspect_unsigned(self, operand, from, to);
 }
 
 static void refuse_half(const subject *self) {
