@@ -55,9 +55,15 @@ REFUSED = {
     struct { uint32_t count; } plan = {n};
     f += (float)plan.count; // device-unsigned-cast
     f += From<float>(n) + From<int32_t>(n);
+    """,
+    ),
+    "casts-as-arguments": (
+        "",
+        """
+    struct { uint32_t count; } plan = {n};
     floats.SetValue(i, (float)plan.count); // device-unsigned-cast
     floats.SetValue(i, static_cast<float>(n + 1)); // device-unsigned-cast
-    f += From<int32_t>((uint32_t)f); // device-unsigned-cast
+    floats.SetValue((uint64_t)f, 1); // device-unsigned-cast
     """,
     ),
     "halves": (

@@ -146,7 +146,8 @@ static bool is_written_cast(const subject *self, const char *operand, tr_number_
     return true;
 }
 
-static void inspect_unsigned(const subject *self, const char *operand, tr_number_kind from, tr_number_kind to) {
+static void inspect_unsigned(const subject *self, const char *operand, tr_number_kind from,
+                             tr_number_kind to) {
     bool is_cast = is_written_cast(self, operand, to);
     if (has_wide_scalars(self) || (!is_cast && !is_plain_assignment(self)))
         return;
