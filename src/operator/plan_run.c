@@ -57,8 +57,9 @@ static tr_status place_tensor(run *self, size_t parameter, const tr_tensor *tens
     *address = tr_plan_resolve(tensor->data, self->workspace, self->bases);
     if (!*address)
         return bytes ? tr_fail(TR_BAD_INPUT, "%s of %s has no data", name, self->step->op.def.type) : TR_OK;
-    /* A number in the host's memory is no fault until the kernel reads it. */
-    if (!tensor->shape.rank && !tensor->borrowed && !tr_device_find(self->device, *address, &(tr_region){0}))
+    /* A number that a program binds in the host's memory is no fault until the kernel reads it. */
+    bool is_bound = *address != tensor->data;
+    if (!tensor->shape.rank && is_bound && !tr_device_find(self->device, *address, &(tr_region){0}))
         return TR_OK;
     tr_region_role role = role_of(self->step, parameter, tensor);
     if (role == TR_REGION_OUTPUT && tr_plan_is_callers(tensor->data) &&

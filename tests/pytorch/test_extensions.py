@@ -18,7 +18,8 @@ def build_library(toprope, source, library):
 
     home = Path(torch.__file__).parent
     flags = [f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}", f"-I{home}/include"]
-    script = 'P=${PYTHONPATH%%:*}/torch_npu/include/third_party/op-plugin; bisheng "$@" -I"$P"{,/op_plugin/include}'
+    script = "P=${PYTHONPATH%%:*}/torch_npu/include/third_party/op-plugin; "
+    script += 'bisheng "$@" -I"$P"{,/op_plugin/include}'
     flags += ["-g", "-shared", source, f"-L{home}/lib", "-ltorch_npu", "-ltorch_cpu", "-lc10", "-o", library]
     toprope("exec", "--", "bash", "-c", script, "bash", *flags)
 

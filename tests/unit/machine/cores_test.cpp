@@ -250,7 +250,7 @@ UNIT_TEST(endless_loops_time_out) {
 
 UNIT_TEST(bad_launches_fail_by_name) {
     KernelFixture(0).run_to_fault(TR_RULE_PARAMETER, [] {});
-    assert_int_equal(KernelFixture().run([] { CrossCoreSetFlag<4, PIPE_V>(0); }), TR_UNSUPPORTED);
+    assert_int_equal(KernelFixture().run([] { CrossCoreSetFlag<3, PIPE_V>(0); }), TR_UNSUPPORTED);
     assert_contains(tr_error_message(), "CrossCoreSetFlag");
 }
 

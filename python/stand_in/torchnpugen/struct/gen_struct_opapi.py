@@ -3,11 +3,10 @@
 import json
 from typing import Any
 
+from torch_npu._refusals import refuse
 from torchgen import local
 from torchgen.api.types import DispatcherSignature
 from torchgen.model import FunctionSchema
-
-from torch_npu._refusals import refuse
 
 from .._arguments import options, read_yaml
 

@@ -52,7 +52,7 @@ inline constexpr bool is_floating =
 
 // A type whose values Cast knows. Other structs count as bytes.
 template <typename T>
-inline constexpr bool is_convertible_lane = !std::is_class_v<T> || is<T, bfloat16_t> || is<T, int4b_t>;
+inline constexpr bool is_convertible_lane = !std::is_class_v<T> || is_floating<T> || is<T, int4b_t>;
 
 template <typename T> TOPROPE_INLINE constexpr uint64_t bytes_of(uint64_t count) {
     return is<T, int4b_t> ? count / 2 : count * sizeof(T);
