@@ -58,8 +58,8 @@ static tr_status place_tensor(run *self, size_t parameter, const tr_tensor *tens
     if (!*address)
         return bytes ? tr_fail(TR_BAD_INPUT, "%s of %s has no data", name, self->step->op.def.type) : TR_OK;
     /* A number that a program binds in the host's memory is no fault until the kernel reads it. */
-    bool is_bound = *address != tensor->data;
-    if (!tensor->shape.rank && is_bound && !tr_device_find(self->device, *address, &(tr_region){0}))
+    if (!tensor->shape.rank && tr_plan_is_callers(tensor->data) &&
+        !tr_device_find(self->device, *address, &(tr_region){0}))
         return TR_OK;
     tr_region_role role = role_of(self->step, parameter, tensor);
     if (role == TR_REGION_OUTPUT && tr_plan_is_callers(tensor->data) &&
