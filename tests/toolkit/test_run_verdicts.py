@@ -178,6 +178,8 @@ def test_what_cannot_run_is_skipped_with_its_reason(toprope, program):
 def test_a_missing_module_is_named(toprope):
     folder = write_test(toprope.folder / "project", "python -c 'import absent_module.part'")
     assert "pip install absent_module" in toprope("run", folder, status=2).stdout
+    (folder / "run.sh").write_text("python3 -m absent_tool")
+    assert "pip install absent_tool" in toprope("run", folder, status=2).stdout
     (folder / "run.sh").write_text("python3 -c 'import tbe'")
     assert "pip install" not in toprope("run", folder, status=3).stdout
 

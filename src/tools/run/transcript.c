@@ -12,7 +12,7 @@ enum {
     CHECKSUM_DIGITS = 32
 };
 
-#define MISSING_MODULE "ModuleNotFoundError: No module named '"
+#define MISSING_MODULE ": No module named "
 
 static void keep_first(char **kept, const char *line) {
     if (!*kept)
@@ -128,8 +128,12 @@ static void note_build_trouble(tr_transcript *self, const char *line) {
     }
     if ((found = strstr(line, "Toprope does not support")))
         keep_first(&self->unsupported, found);
-    if (!self->missing_module && tr_starts_with(line, MISSING_MODULE)) {
-        found = line + strlen(MISSING_MODULE);
+    /* An import's traceback quotes the name, and `python -m` does not. */
+    if (!self->missing_module && (found = strstr(line, MISSING_MODULE)) &&
+        (tr_starts_with(line, "ModuleNotFoundError") ||
+         memmem(line, (size_t)(found - line), "/python", strlen("/python")))) {
+        found += strlen(MISSING_MODULE);
+        found += *found == '\'';
         self->missing_module = tr_format("%.*s", (int)strcspn(found, ".'"), found);
     }
     if (!self->complaint && (self->words.kinds & TR_WORD_ERROR || strstr(line, "not found") ||
