@@ -89,6 +89,51 @@ static json_t *template_keys(const tr_operator *op, const tr_template_selection 
     return keys;
 }
 
+typedef enum truth {
+    UNDECIDED,
+    HOLDS,
+    FAILS
+} truth;
+
+/* Of a directive without its spaces and parentheses. Other conditions may vary between a kernel's builds. */
+static truth test_of_chip(const char *condition, const tr_soc *soc) {
+    static const char guard[] = "defined__NPU_ARCH__&&";
+    TR_AUTO_FREE char *own = tr_format("__NPU_ARCH__==%d", soc->architecture->npu_arch);
+    size_t start = strlen("__NPU_ARCH__==");
+    condition += tr_starts_with(condition, guard) ? strlen(guard) : 0;
+    if (strncmp(condition, own, start) != 0 || condition[start + strspn(condition + start, "0123456789")])
+        return UNDECIDED;
+    return strcmp(condition, own) == 0 ? HOLDS : FAILS;
+}
+
+/* Leaves out what an `#if __NPU_ARCH__ == N` keeps from this chip. */
+static void add_code_for(const char *source, const tr_soc *soc, tr_text *code) {
+    TR_AUTO_STRINGS lines = tr_split(source, "\n");
+    size_t depth = 0, skipped_at = 0;
+    TR_AUTO_FREE bool *is_settled = tr_alloc(lines.count + 1, sizeof *is_settled);
+    for (size_t i = 0; i < lines.count; i++) {
+        TR_AUTO_STRINGS words = tr_split(lines.items[i], " \t\r()");
+        TR_AUTO_TEXT packed = {0};
+        for (size_t k = 0; k < words.count; k++)
+            tr_text_add(&packed, "%s", words.items[k]);
+        const char *line = packed.data ? packed.data : "";
+        bool opens = tr_starts_with(line, "#if"),
+             turns = depth && (tr_starts_with(line, "#elif") || tr_starts_with(line, "#else"));
+        if (opens)
+            is_settled[++depth] = false;
+        if ((opens || turns) && (!skipped_at || skipped_at == depth)) {
+            truth taken =
+                is_settled[depth] ? FAILS : test_of_chip(line + strlen(opens ? "#if" : "#elif"), soc);
+            is_settled[depth] |= taken == HOLDS;
+            skipped_at = taken == FAILS ? depth : 0;
+        } else if (depth && tr_starts_with(line, "#endif")) {
+            skipped_at = skipped_at == depth-- ? 0 : skipped_at;
+        }
+        if (!skipped_at)
+            tr_text_add(code, "%s\n", lines.items[i]);
+    }
+}
+
 json_t *tr_tiling_keys_declared(const tr_project *project, const tr_operator *op, const tr_soc *soc) {
     const tr_template_selection *declared = tr_template_declaration(op);
     if (declared)
@@ -99,7 +144,7 @@ json_t *tr_tiling_keys_declared(const tr_project *project, const tr_operator *op
         return json_pack("[o]", tr_json_text(tr_error_message()));
     for (size_t i = 0; i < files.count; i++) {
         TR_AUTO_FREE char *text = tr_text_file_read("", files.items[i]);
-        tr_text_add(&code, "%s\n", text);
+        add_code_for(text, soc, &code);
     }
     return tr_tiling_keys_in_source(code.data ? code.data : "");
 }
