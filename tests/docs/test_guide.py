@@ -20,7 +20,11 @@ import pytest
 from docs.pages import GUIDE, code_blocks, links, name_of
 from harness import BUILD, ROOT, edit
 
-MARKS = {"first-operator": [pytest.mark.slow], "pytorch": [pytest.mark.pytorch]}  # the first builds six times
+MARKS = {
+    "first-operator": [pytest.mark.slow],  # it builds six times
+    "pytorch": [pytest.mark.pytorch],
+    "judge": [pytest.mark.pytorch],
+}
 
 
 def matches(shown, output):

@@ -194,6 +194,8 @@ bool tr_candidate_build(tr_court *court, tr_ruling *ruling, tr_built_candidate *
     /* PyTorch's own headers can take that long on a busy machine. */
     if (stage == TR_STAGE_BINDING && status == TR_FAILED)
         tr_ruling_stop(ruling, TR_STAGE_UNKNOWN, TR_BAD_INPUT);
+    else if (status == TR_INTERNAL)
+        tr_ruling_stop(ruling, TR_STAGE_UNKNOWN, status);
     else if (status != TR_OK)
         tr_ruling_stop(ruling, stage, status);
     tr_report_free(&report);

@@ -51,7 +51,10 @@ void tr_interpreter_start(tr_interpreter *python) {
         python->process.id = 0;
         close(ends[0]);
     }
-    python->process.arguments = python->process.environment = NULL;
+    /* The others end with this function, and a long wait shows the first. */
+    static char *name[] = {"python3", NULL};
+    python->process.arguments = name;
+    python->process.environment = NULL;
     close(ends[1]);
 }
 
