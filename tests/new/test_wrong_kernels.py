@@ -39,7 +39,7 @@ def test_random_formulas(toprope, seed):
     (toprope.folder / "op/test_cases.yaml").unlink()  # its long rows are not the generator's doing
     kernel = toprope.folder / "op/op_kernel/op.cpp"
     tiles = kernel.with_name("tiles.h")
-    tiles.write_text(tiles.read_text().replace("private:", ""))
+    tiles.write_text(tiles.read_text().replace("protected:", ""))
     is_last = (
         "tiles.Streams() ? tiles.tile == tiles.blockTiles : tiles.block == tiles.endBlock && GetBlockIdx()"
     )

@@ -117,7 +117,7 @@ public:
     __aicore__ inline void BetweenCores() {
         if (GetBlockIdx() == 0)
             InitGlobalMemory(allOut, 2 * BLOCK, 0);
-        Duplicate(a, static_cast<T>(mask % 7), BLOCK);
+        Duplicate(a, static_cast<T>(static_cast<int32_t>(mask % 7)), BLOCK);
         SyncAll();
         SetAtomicAdd<T>();
         DataCopy(allOut, a, BLOCK);
@@ -193,7 +193,7 @@ public:
         using Pattern = std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>;
         GatherMask(out[1024], b, a.ReinterpretCast<Pattern>(), false, 0, GatherMaskParams(1, repeats, 8, 1),
                    kept);
-        out.SetValue(2000, static_cast<float>(kept));
+        out.SetValue(2000, static_cast<float>(static_cast<int32_t>(kept)));
         Transpose(b.ReinterpretCast<half>(), b.ReinterpretCast<half>());
         LocalTensor<T> to[16], from[16];
         for (uint32_t i = 0; i < 16; i++)
