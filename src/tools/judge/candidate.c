@@ -52,8 +52,16 @@ static tr_status write_piece(tr_judged_candidate *self, tr_answer_piece piece, c
     return tr_text_file_write(parent, name, &text);
 }
 
-/* Harnesses name the tiling header after the task, the operator or the kernel. Any of those will do here. */
-static tr_status write_project(tr_judged_candidate *self) {
+/* Harnesses name the tiling header after the operator or the task. Either will do here. */
+static char *name_header(const char *stem, const char *task, const char *host) {
+    const char *name = task ? tr_path_name(task) : "";
+    TR_AUTO_FREE char *after_task = tr_format("%.*s_custom_tiling.h", (int)strcspn(name, "."), name);
+    TR_AUTO_FREE char *included = tr_pattern_first("# *include *\"([a-z0-9_]{1,200}_tiling\\.h)\"", host, 1);
+    return included && strcmp(included, after_task) == 0 ? tr_strdup(included)
+                                                         : tr_format("%s_tiling.h", stem);
+}
+
+static tr_status write_project(tr_judged_candidate *self, const char *task) {
     char **texts = self->strings.texts;
     for (tr_answer_piece piece = 0; piece <= TR_PIECE_HOST; piece++)
         if (!texts[piece])
@@ -61,9 +69,7 @@ static tr_status write_project(tr_judged_candidate *self) {
     TR_AUTO_FREE char *stem = NULL;
     TR_TRY(name_files(texts[TR_PIECE_PROJECT], &stem));
     TR_AUTO_FREE char *source = tr_format("%s.cpp", stem), *kernels = tr_format("%s/op_kernel", self->root);
-    TR_AUTO_FREE char *header =
-        tr_pattern_first("# *include *\"([a-z0-9_]{1,200}_tiling\\.h)\"", texts[TR_PIECE_HOST], 1);
-    header = header ? header : tr_format("%s_tiling.h", stem);
+    TR_AUTO_FREE char *header = name_header(stem, task, texts[TR_PIECE_HOST]);
     TR_TRY(tr_folder_create(kernels));
     TR_TRY(write_piece(self, TR_PIECE_TILING, "op_host", header));
     TR_TRY(write_piece(self, TR_PIECE_HOST, "op_host", source));
@@ -72,7 +78,8 @@ static tr_status write_project(tr_judged_candidate *self) {
     return write_piece(self, TR_PIECE_MODEL, "python", "model_src.py");
 }
 
-tr_status tr_candidate_open(const char *name, const char *scratch, tr_judged_candidate *candidate) {
+tr_status tr_candidate_open(const char *name, const char *task, const char *scratch,
+                            tr_judged_candidate *candidate) {
     *candidate = (tr_judged_candidate){name, scratch, tr_project_recognise(name)};
     if (candidate->is_project) {
         candidate->root = tr_path_absolute(name);
@@ -83,7 +90,7 @@ tr_status tr_candidate_open(const char *name, const char *scratch, tr_judged_can
     candidate->root = tr_format("%s/project", scratch);
     TR_TRY(tr_file_read(name, TR_MAX_SOURCE_BYTES, &answer));
     candidate->strings = tr_pieces_read(answer.data);
-    return write_project(candidate);
+    return write_project(candidate, task);
 }
 
 void tr_candidate_free(tr_judged_candidate *candidate) {

@@ -15,7 +15,8 @@ typedef struct tr_judged_candidate {
 } tr_judged_candidate;
 
 /* Free it after a failure too. */
-tr_status tr_candidate_open(const char *name, const char *scratch, tr_judged_candidate *candidate);
+tr_status tr_candidate_open(const char *name, const char *task, const char *scratch,
+                            tr_judged_candidate *candidate);
 void tr_candidate_free(tr_judged_candidate *candidate);
 
 /* Of all that its verdict depends on. */

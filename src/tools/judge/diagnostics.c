@@ -32,6 +32,8 @@ static const struct {
     {TR_STAGE_HOST_BUILD, "pasting", "declare an array with TILING_DATA_FIELD_DEF_ARR(type, count, name)"},
     {TR_STAGE_HOST_BUILD, "(sqrt|exp|log|pow|ceil|floor)f?[^a-z]+(was not declared|is not a member)",
      "include <cmath>"},
+    {TR_STAGE_HOST_BUILD, "^[^/]*_tiling\\.h: No such file",
+     "name the tiling header after the operator: AddCustom has add_custom_tiling.h"},
     {TR_STAGE_HOST_BUILD, "No such file",
      "the host's headers are register/tilingdata_base.h, register/op_def_registry.h and tiling/tiling_api.h"},
     {TR_STAGE_KERNEL_BUILD, "No such file",

@@ -481,7 +481,7 @@ void tr_examine(tr_court *court, const tr_task_pairing *pairing, const char *scr
     tr_judged_candidate candidate;
     tr_ruling ruling = {&candidate, pairing->task};
     examination self = {court, &ruling};
-    tr_status status = tr_candidate_open(pairing->candidate, scratch, &candidate);
+    tr_status status = tr_candidate_open(pairing->candidate, pairing->task, scratch, &candidate);
     if (!pairing->task)
         tr_ruling_leave_unchecked(&ruling, "no task has its name");
     else if (!tr_file_exists(pairing->task) || !tr_file_exists(pairing->candidate))
