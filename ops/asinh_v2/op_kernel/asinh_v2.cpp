@@ -1,8 +1,6 @@
 // y = asinh(x). The tiling key chooses the type, the number of buffers, and on the 950 its registers.
-#include "kernel_operator.h"
-#if __NPU_ARCH__ == 3510
 #include "asinh_v2_registers.h"
-#endif
+#include "kernel_operator.h"
 
 using namespace AscendC;
 

@@ -3,6 +3,7 @@
 
 #include "kernel_operator.h"
 
+#if __NPU_ARCH__ == 3510
 namespace registers {
 using namespace AscendC;
 using namespace AscendC::Reg;
@@ -60,3 +61,4 @@ template <typename T> __simd_vf__ inline void Asinh(__ubuf__ T *yTile, __ubuf__ 
     }
 }
 } // namespace registers
+#endif
