@@ -65,6 +65,20 @@ def _words(name: str, value: Any) -> Iterator[str]:
         yield f"{option}={_word(value)}"
 
 
+def run_command(
+    name: str, options: Mapping[str, Any], *arguments: str | Path, stdout: int, stderr: int
+) -> subprocess.CompletedProcess[bytes]:
+    words = [word for option, value in options.items() for word in _words(option, value)]
+    return subprocess.run(
+        [command(), name, *words, *arguments],
+        env=environment(),
+        stdin=subprocess.DEVNULL,
+        stdout=stdout,
+        stderr=stderr,
+        check=False,
+    )
+
+
 def test(project: str | os.PathLike[str] | Sources, **options: Any) -> Report:
     """Runs `toprope test` and returns its report, whatever the verdict.
 
@@ -81,14 +95,15 @@ def test(project: str | os.PathLike[str] | Sources, **options: Any) -> Report:
             folder = Path(project)
         if copy is not None:  # the command refuses a place that holds a source, and writes only the last
             options["report"] = copy
-        words = [word for name, value in options.items() for word in _words(name, value)]
-        done = subprocess.run(
-            [command(), "test", *words, "--report", report, "--", folder],
-            env=environment(),
-            stdin=subprocess.DEVNULL,
+        done = run_command(
+            "test",
+            options,
+            "--report",
+            report,
+            "--",
+            folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            check=False,
         )
         text = done.stdout.decode(errors="replace")
         if not report.exists():

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, overload
 
 from . import _native
-from ._command import Sources, _words, _write_sources, command, environment
+from ._command import Sources, _write_sources, run_command
 from ._report import Report, report_of_error
 
 Text = str | os.PathLike[str]
@@ -55,15 +55,8 @@ def judge(candidate: Any, task: Any, **options: Any) -> Report | list[Report]:
             pairs.append((str(_place(each, Path(scratch, f"answer{number or ''}"))), str(placed[own])))
         listed, results = Path(scratch, "pairs"), Path(scratch, "results")
         listed.write_text("".join(f"{each}\t{own}\n" for each, own in dict.fromkeys(pairs)), encoding="utf-8")
-        words = [word for name, value in options.items() for word in _words(name, value)]
-        done = subprocess.run(
-            [command(), "judge", *words, "--pairs", listed, "--results", results],
-            env=environment(),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            check=False,
-        )
+        arguments = "--pairs", listed, "--results", results
+        done = run_command("judge", options, *arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         lines = results.read_text(encoding="utf-8").split("\n")[:-1] if results.exists() else []
     cases = (json.loads(line)["cases"][0] for line in lines)
     found = {(case["name"], case["task"]): line for case, line in zip(cases, lines, strict=True)}
