@@ -5,7 +5,6 @@ import os
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -61,8 +60,13 @@ def _first_tensor(arguments: Sequence[Any]) -> Any:
     return None
 
 
-class Operator:
-    """An operator that `load` gave. Any number of threads may call it at once."""
+class Operator(_native.Caller):
+    """An operator that `load` gave. Any number of threads may call it at once.
+
+    `operator(*inputs, out=None, **named)` runs it, and returns its output or a tuple of them. Inputs go by
+    position or by name, and attributes by name. Outputs are made like the first input, unless `out` has them:
+    a tensor, or a tuple with an entry for each output.
+    """
 
     def __init__(self, folder: bytes, options: Settings) -> None:
         loaded = _native.load(folder, options)
@@ -84,8 +88,8 @@ class Operator:
         self._has_one_plain_output = self._twins == [None] and self.outputs[0].presence != "list"
         self.reads_values: bool = signature["reads_values"]
         """Whether its inference or tiling reads an input's values, and not only its shape."""
-        self._fitting: set[object] = set()
         self._inferred: dict[object, tuple[Shape, int]] = {}
+        super().__init__(self._handle, self.written, len(self.outputs), self._on_gpu, export, np.ndarray)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Operator, self._source
@@ -93,47 +97,6 @@ class Operator:
     def __repr__(self) -> str:
         inputs, outputs = (", ".join(each.name for each in side) for side in (self.inputs, self.outputs))
         return f"<toprope.Operator {self.type}({inputs}) -> ({outputs}) on {self.soc}>"
-
-    def __call__(self, /, *inputs: Any, out: Any = None, **named: Any) -> Any:
-        """Runs the operator, and returns its output or a tuple of them.
-
-        Inputs go by position or by name, and attributes by name. Outputs are made like the first input,
-        unless `out` has them: a tensor, or a tuple with an entry for each output.
-        """
-        attributes: Settings = ()
-        if named or len(inputs) != len(self.inputs):
-            inputs, attributes = self._bind(inputs, named)
-        exported = [*map(export, inputs, self.written)]
-        call = _native.call
-        if self._on_gpu and (stream := torch_stream((*inputs, out))) is not None:
-            call = partial(_native.call_on_stream, stream)
-        if out is not None:
-            given = (
-                [export(out, True)]
-                if len(self.outputs) == 1
-                else [export(each, True) for each in self._several_outputs(out)]
-            )
-            key = _native.outline(exported + given), attributes
-            if key not in self._fitting:
-                self._check_and_remember(key, exported, given, attributes)
-            status = call(self._handle, exported, given, attributes)
-            if len(given) > 1:
-                out = tuple(out)
-        elif self._has_one_plain_output:
-            key = _native.outline(exported), attributes
-            shape, number = self._inferred.get(key) or self._infer_and_remember(key, exported, attributes)
-            like = _first_tensor(inputs)
-            out, made = allocator(like.__class__)(like, shape, number)
-            status = call(self._handle, exported, [made], attributes)
-        else:
-            outputs = self._make_outputs(inputs, exported, attributes)
-            status = call(self._handle, exported, [export(each, True) for each in outputs], attributes)
-            out = tuple(outputs) if len(outputs) > 1 else outputs[0] if outputs else None
-        if status:
-            raise last_error(status)
-        if status is not None:
-            warnings.warn(KernelWarning(last_report()), stacklevel=2)
-        return out
 
     def infer(self, /, *inputs: Any, **named: Any) -> list[Any]:
         """For each output its (shape, type name), or a list of them, by the operator's own inference.
@@ -187,17 +150,20 @@ class Operator:
             self._inferred[key] = description
         return description
 
-    def _check_and_remember(
-        self, key: object, exported: list[Any], given: list[Any], attributes: Settings
-    ) -> None:
+    def _check_outputs(self, exported: list[Any], given: list[Any], attributes: Settings) -> None:
         if self._on_gpu:
             wait_for_torch()
         status = _native.check_outputs(self._handle, exported, given, attributes)
         if status:
             raise last_error(status)
-        if len(self._fitting) >= _REMEMBERED_CALLS:
-            self._fitting.clear()
-        self._fitting.add(key)
+
+    def _stream(self, inputs: Sequence[Any], out: Any) -> int | None:
+        return torch_stream((*inputs, out))
+
+    def _report(self, status: int) -> None:
+        if status:
+            raise last_error(status)
+        warnings.warn(KernelWarning(last_report()), stacklevel=2)
 
     def _output_counts(self, inputs: Sequence[Any]) -> list[int]:
         """A list of outputs is as long as the input of its name, or else as the first list of inputs."""
@@ -224,15 +190,23 @@ class Operator:
             for output, group in zip(self.outputs, groups, strict=True)
         ]
 
-    def _make_outputs(self, inputs: Sequence[Any], exported: list[Any], attributes: Settings) -> list[Any]:
+    def _make_outputs(
+        self, inputs: Sequence[Any], exported: list[Any], attributes: Settings
+    ) -> tuple[Any, list[Any]]:
+        """What the call returns, and its exports."""
+        like = _first_tensor(inputs)
+        if self._has_one_plain_output:
+            key = _native.outline(exported), attributes
+            shape, number = self._inferred.get(key) or self._infer_and_remember(key, exported, attributes)
+            out, made = allocator(like.__class__)(like, shape, number)
+            return out, [made]
         counts = self._output_counts(inputs)
         described = self._by_output(self._infer(exported, counts, attributes), counts)
-        like = _first_tensor(inputs)
 
         def allocate(shape: Shape, number: int) -> Any:
             return allocator(like.__class__)(like, shape, number)[0]
 
-        return [
+        outputs = [
             inputs[twin]
             if twin is not None
             else [allocate(*each) for each in own]
@@ -240,11 +214,13 @@ class Operator:
             else allocate(*own)
             for twin, own in zip(self._twins, described, strict=True)
         ]
+        out = tuple(outputs) if len(outputs) > 1 else outputs[0] if outputs else None
+        return out, [export(each, True) for each in outputs]
 
-    def _several_outputs(self, out: Any) -> list[Any]:
+    def _several_outputs(self, out: Any) -> tuple[Any, ...]:
         if not isinstance(out, _LISTS) or len(out) != len(self.outputs):
             raise input_error(f"`out` must be a tuple with the {len(self.outputs)} outputs of {self.type}")
-        return list(out)
+        return tuple(out)
 
 
 def load(

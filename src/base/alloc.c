@@ -3,6 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+enum {
+    FIRST_ITEMS = 8,
+    QUICK_BYTES = 1024 /* up to which malloc takes no lock */
+};
+
 void tr_out_of_memory(void) {
     fputs("toprope: out of memory\n", stderr);
     abort();
@@ -35,7 +40,7 @@ void tr_free_variable(void *variable) {
 void tr_list_grow(void *items, size_t *capacity, size_t size) {
     char *first;
     memcpy(&first, items, sizeof first);
-    *capacity = TR_MAX(8, *capacity * 2);
+    *capacity = *capacity ? *capacity * 2 : TR_MAX(TR_MIN(FIRST_ITEMS, QUICK_BYTES / size), 1);
     first = tr_realloc(first, *capacity, size);
     memcpy(items, &first, sizeof first);
 }

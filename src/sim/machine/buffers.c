@@ -172,16 +172,16 @@ static uint32_t find_indices(tr_core *core, uint32_t count) {
     tr_core_stop(core);
 }
 
-static int8_t free_event_id(const tr_core *core, const tr_queue *queue) {
+/* A bit for each that the queue's buffers may take. */
+static unsigned free_event_ids(const tr_core *core, const tr_queue *queue) {
     if (queue->plain || queue->producer == queue->consumer)
-        return -1;
+        return 0;
     unsigned held = core->kept_event_ids[queue->producer][queue->consumer];
     for (const tr_buffer *each = core->buffers + 1; each < core->buffers + core->buffer_count; each++)
         if (each->state.phase != TR_BUFFER_RETIRED && each->event_id >= 0 &&
             each->producer == queue->producer && each->consumer == queue->consumer)
             held |= 1u << each->event_id;
-    int id = __builtin_ctz(~held);
-    return (int8_t)(id < (int)core->unit.soc->architecture->event_ids ? id : -1);
+    return ~held & ((1u << core->unit.soc->architecture->event_ids) - 1);
 }
 
 static void reserve_nothing(tr_core *core, tr_queue *queue) {
@@ -210,6 +210,7 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
     bool is_direct = core->hooks.claim(core, queue->memory,
                                        TR_MIN(offset + length * buffers, capacity_of(core, queue->memory)));
 
+    unsigned ids = free_event_ids(core, queue);
     uint32_t first = find_indices(core, buffers);
     queue->first_buffer = (uint16_t)first;
     queue->buffer_count = (uint8_t)buffers;
@@ -218,7 +219,7 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
     core->layouts++;
     for (uint32_t i = 0; i < buffers; i++)
         core->buffers[first + i].state.phase = TR_BUFFER_RETIRED;
-    for (uint32_t i = 0; i < buffers; i++) {
+    for (uint32_t i = 0; i < buffers; i++, ids &= ids - 1) {
         uint8_t *start = core->unit.memory[queue->memory].first + offset + i * length;
         uint32_t within = bytes_within(core, queue->memory, offset + i * length, length);
         core->buffers[first + i] = (tr_buffer){
@@ -235,7 +236,7 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
             .producer = queue->producer,
             .consumer = queue->consumer,
             .siblings = (uint8_t)buffers,
-            .event_id = free_event_id(core, queue),
+            .event_id = (int8_t)(__builtin_ffs((int)ids) - 1),
             .is_plain = queue->plain,
             .reserved_at = site,
         };

@@ -44,28 +44,6 @@ void tr_core_missing(void) {
     abort();
 }
 
-/* A fiber's body. It outlives the launch, so that the next one need not start a fiber. */
-static void run_kernels(void) {
-    tr_core *core = tr_current_core;
-    tr_fiber_entered(&core->fiber);
-    for (;;) {
-        const tr_launch *launch = core->run->plan.launch;
-
-        TR_ANNOUNCE(core, TR_EVENT_CORE_BEGIN);
-        tr_watch_inherit(core);
-        tr_debugger_reach(TR_STOP_AT_CORE, tr_core_number(&core->identity), "it starts");
-        launch->kernel.entry(launch->arguments);
-        if (core->pending_store.count)
-            tr_pointers_settle(core);
-        tr_isa_bytes.fence();
-        tr_buffers_inspect_overhang(core);
-        tr_watch_end_core(core);
-        TR_ANNOUNCE(core, TR_EVENT_CORE_END);
-        core->state = TR_CORE_RETURNED;
-        tr_fiber_suspend(&core->fiber);
-    }
-}
-
 static tr_status create(tr_core **created) {
     uint8_t *memory =
         mmap(NULL, MEMORY_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -118,7 +96,8 @@ static bool claim_plainly(tr_core *core, tr_memory memory, uint64_t end) {
 
 static void become(tr_core *core, uint32_t index) {
     const tr_run *run = core->run;
-    memset(&core->index, 0, offsetof(tr_core, pointer_sources) - offsetof(tr_core, index));
+    memset(&core->index, 0, offsetof(tr_core, function.counters) - offsetof(tr_core, index));
+    core->pending_store.count = 0;
     core->index = index;
     core->events = run->events;
     core->identity = tr_plan_identity(&run->plan, index);
@@ -145,6 +124,36 @@ static void clean_up(tr_core *core) {
     }
 }
 
+/* A fiber's body. It outlives the launch, so that the next one need not start a fiber. */
+static void run_kernels(void) {
+    tr_core *core = tr_current_core;
+    tr_fiber_entered(&core->fiber);
+    for (;;) {
+        const tr_launch *launch = core->run->plan.launch;
+
+        TR_ANNOUNCE(core, TR_EVENT_CORE_BEGIN);
+        tr_watch_inherit(core);
+        tr_debugger_reach(TR_STOP_AT_CORE, tr_core_number(&core->identity), "it starts");
+        launch->kernel.entry(launch->arguments);
+        if (core->pending_store.count)
+            tr_pointers_settle(core);
+        if (core->unit.streams_stores)
+            tr_isa_bytes.fence();
+        tr_buffers_inspect_overhang(core);
+        tr_watch_end_core(core);
+        TR_ANNOUNCE(core, TR_EVENT_CORE_END);
+        uint32_t next;
+        if (tr_scheduler_take_next(core, &next)) {
+            clean_up(core);
+            become(core, next);
+            core->state = TR_CORE_RUNNING;
+        } else {
+            core->state = TR_CORE_RETURNED;
+            tr_fiber_suspend(&core->fiber);
+        }
+    }
+}
+
 tr_status tr_core_acquire(tr_run *run, uint32_t index, tr_core **acquired) {
     lock_idle_cores();
     tr_core **link = &idle_cores;
@@ -166,11 +175,6 @@ tr_status tr_core_acquire(tr_run *run, uint32_t index, tr_core **acquired) {
         tr_fiber_restart(&core->fiber, run_kernels);
     *acquired = core;
     return TR_OK;
-}
-
-void tr_core_renew(tr_core *core, uint32_t index) {
-    clean_up(core);
-    become(core, index);
 }
 
 void tr_core_release(tr_core *core) {

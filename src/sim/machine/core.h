@@ -56,6 +56,12 @@ typedef struct tr_pointer_source {
     tr_buffer_handle buffer;
 } tr_pointer_source;
 
+/* While a thread holds a core. */
+typedef struct tr_core_turn {
+    unsigned thread;     /* its number in the launch */
+    uint32_t more_cores; /* that this has become since */
+} tr_core_turn;
+
 enum {
     TR_RECENT_REGIONS = 4,
     TR_POINTER_SOURCES = 32,
@@ -68,6 +74,7 @@ struct tr_core {
     pthread_t thread;
     atomic_bool must_stop; /* set from another thread: the next instruction stops the core */
     tr_span own_code[2];   /* of the kernel, once must_stop is set */
+    tr_core_turn turn;
 
     /* Cleared for each core that this becomes */
     uint32_t index;
@@ -104,13 +111,12 @@ struct tr_core {
     int signal, frame_count;
     void *fault_address;
     pthread_t home; /* if set, no other thread may run it */
-    tr_function_state function;
     tr_span own_object; /* the program or library that has the kernel, once a pointer has needed it */
-    tr_instruction pending_store; /* through a pointer; its count is 0 if there is none */
-
     uint32_t pointer_source_count; /* past TR_POINTER_SOURCES, a pointer may lead anywhere */
+    tr_function_state function;    /* as far as its lists */
 
     /* Kept between launches */
+    tr_instruction pending_store; /* through a pointer; its count is 0 if there is none */
     tr_pointer_source pointer_sources[TR_POINTER_SOURCES];
     uint8_t *pointer_bytes; /* what that store found, and then what it left */
     tr_fiber fiber;
@@ -155,8 +161,6 @@ static inline tr_core *tr_core_calling(void) {
 
 /* A core that is ready to run the launch's kernel as its `index`th core. */
 tr_status tr_core_acquire(tr_run *run, uint32_t index, tr_core **acquired);
-/* One that has returned becomes the `index`th. */
-void tr_core_renew(tr_core *core, uint32_t index);
 void tr_core_release(tr_core *core);
 
 static inline bool tr_core_announces(const tr_core *core, tr_event_kind kind) {

@@ -25,11 +25,12 @@ typedef struct tr_function_state {
     struct tr_threads *threads; /* while they run: see threads.c */
     struct tr_thread_log *log;  /* likewise, if anyone listens */
 
-    uint32_t counter_count;
-    tr_lowered_counter counters[TR_LOWERED_COUNTERS];
+    uint32_t counter_count, array_count;
 
+    /* From here on nothing need be cleared. */
+    tr_lowered_counter counters[TR_LOWERED_COUNTERS];
     /* The __ubuf__ arrays so far, which lie downwards from TR_UB_BYTES_WITH_THREADS. */
-    uint32_t array_count, array_numbers[TR_LOCAL_ARRAYS], array_depths[TR_LOCAL_ARRAYS];
+    uint32_t array_numbers[TR_LOCAL_ARRAYS], array_depths[TR_LOCAL_ARRAYS];
 } tr_function_state;
 
 static inline bool tr_function_runs(const tr_function_state *state) {

@@ -7,7 +7,7 @@ enum {
 };
 
 /* Work that is over sooner on the caller's thread than shared with others. */
-static const double brief_seconds = 7e-6;
+static const double brief_seconds = 4e-6;
 
 static int by_index(const void *a, const void *b) {
     return (int)((const tr_outcome *)a)->index - (int)((const tr_outcome *)b)->index;

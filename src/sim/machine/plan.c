@@ -19,7 +19,6 @@ tr_launch_plan tr_machine_plan(const tr_launch *launch) {
     tr_launch_plan plan = {.launch = launch, .kind = launch->kind};
     tr_facts_complete_plan(&plan);
     if (plan.kind == TR_LAUNCH_INFER)
-
         plan.kind = tr_traits_launch_kind(&launch->kernel, launch->tiling_key);
     plan.core_count = launch->block_dim * tr_plan_cores_per_block(&plan);
     plan.physical_blocks =
@@ -29,10 +28,10 @@ tr_launch_plan tr_machine_plan(const tr_launch *launch) {
 
 tr_core_identity tr_plan_identity(const tr_launch_plan *plan, uint32_t index) {
     const tr_launch *launch = plan->launch;
-    uint32_t per_block = tr_plan_cores_per_block(plan), place = index % per_block;
+    uint32_t per_block = tr_plan_cores_per_block(plan), block = per_block == 1 ? index : index / per_block, place = index - block * per_block;
     tr_core_identity identity = {
         .kind = TR_CORE_COUPLED,
-        .block = index / per_block,
+        .block = block,
         .block_count = launch->block_dim,
         .sub_block_count = 1,
         .tiling_key = launch->tiling_key,

@@ -58,6 +58,8 @@ tr_launch_kind tr_traits_launch_kind(const tr_kernel *kernel, uint64_t tiling_ke
 
 /* scheduler.c: runs the cores until each has ended or none can go on, and leaves their outcomes. */
 void tr_scheduler_run(tr_run *run, unsigned threads);
+/* For a core that has returned: whether it should go on as the one of `*index`. */
+bool tr_scheduler_take_next(tr_core *core, uint32_t *index);
 /* Lets other cores run: until `core->awaited` has come if the state is TR_CORE_WAITING. */
 void tr_scheduler_pause(tr_core *core, tr_core_state state);
 /* For calls that a loop which polls global memory must make. Now and then it lets other cores run. */

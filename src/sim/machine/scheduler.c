@@ -132,16 +132,14 @@ static void retire(tr_run *run, tr_core *core) {
 }
 
 /* A core that is a whole block, and leaves nothing behind, goes on as the next. Threads then seldom meet at
- * the lock. Gives how many more it became. */
-static uint32_t run_one_after_another(tr_run *run, unsigned thread, tr_core *core) {
-    for (uint32_t more = 0, index;; more++) {
-        tr_fiber_resume(&core->fiber);
-        if (core->state != TR_CORE_RETURNED || core->findings.count || core->streak_count || run->is_serial ||
-            run->shares.step > 1 || is_given_up(run) || !tr_shares_take(&run->shares, thread, &index))
-            return more;
-        tr_core_renew(core, index);
-        core->state = TR_CORE_RUNNING;
-    }
+ * the lock. */
+bool tr_scheduler_take_next(tr_core *core, uint32_t *index) {
+    tr_run *run = core->run;
+    if (core->findings.count || core->streak_count || run->is_serial || run->shares.step > 1 ||
+        is_given_up(run) || !tr_shares_take(&run->shares, core->turn.thread, index))
+        return false;
+    core->turn.more_cores++;
+    return true;
 }
 
 /* Gives the block that the thread should stay with. */
@@ -154,7 +152,8 @@ static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
 
     double began = tr_clock_seconds();
     tr_current_core = core;
-    uint32_t more = run_one_after_another(run, thread, core);
+    core->turn = (tr_core_turn){thread};
+    tr_fiber_resume(&core->fiber);
     tr_current_core = NULL;
     double seconds = tr_clock_seconds() - began;
     if (core->state == TR_CORE_STOPPED && core->failure == TR_OK)
@@ -166,8 +165,8 @@ static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
 
     pthread_mutex_lock(&run->lock);
     run->running--;
-    run->started += more;
-    run->returned += more;
+    run->started += core->turn.more_cores;
+    run->returned += core->turn.more_cores;
     run->busy_seconds += seconds;
     core->thread = 0;
     hold_block(run, core, false);
