@@ -26,6 +26,11 @@ enum {
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
 static tr_core *idle_cores;
 
+/* By a thread's number in its launch, the one that it had last, which is in its cache. */
+static struct {
+    TR_UNSHARED tr_core *_Atomic core;
+} last_of[TR_MOST_SHARES];
+
 static void lock_idle_cores(void) {
     pthread_mutex_lock(&idle_lock);
 }
@@ -154,21 +159,25 @@ static void run_kernels(void) {
     }
 }
 
-tr_status tr_core_acquire(tr_run *run, uint32_t index, tr_core **acquired) {
-    lock_idle_cores();
-    tr_core **link = &idle_cores;
-    /* One that this thread had is in its cache. */
-    if (*link && (*link)->next_idle && !pthread_equal((*link)->last_thread, pthread_self()))
-        link = &(*link)->next_idle;
-    tr_core *core = *link;
+static tr_core *take_idle(unsigned thread) {
+    tr_core *core = atomic_exchange(&last_of[thread % TR_MOST_SHARES].core, NULL);
     if (core)
-        *link = core->next_idle;
+        return core;
+    lock_idle_cores();
+    if ((core = idle_cores))
+        idle_cores = core->next_idle;
     unlock_idle_cores();
+    return core;
+}
+
+tr_status tr_core_acquire(tr_run *run, uint32_t index, unsigned thread, tr_core **acquired) {
+    tr_core *core = take_idle(thread);
     if (!core)
         TR_TRY(create(&core));
 
     core->run = run;
     core->thread = 0;
+    core->turn.thread = thread;
     core->must_stop = false;
     become(core, index);
     if (!core->fiber_is_usable)
@@ -179,10 +188,11 @@ tr_status tr_core_acquire(tr_run *run, uint32_t index, tr_core **acquired) {
 
 void tr_core_release(tr_core *core) {
     core->fiber_is_usable = core->state == TR_CORE_RETURNED;
-    core->last_thread = pthread_self();
     clean_up(core);
     tr_findings_free(&core->findings);
     free(core->failure_message);
+    if (!(core = atomic_exchange(&last_of[core->turn.thread % TR_MOST_SHARES].core, core)))
+        return;
     lock_idle_cores();
     core->next_idle = idle_cores;
     idle_cores = core;

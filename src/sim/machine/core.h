@@ -135,7 +135,6 @@ struct tr_core {
     uint8_t *stand_ins[TR_MAX_OPERANDS]; /* see stand_ins.h */
     max_align_t element_stand_in;        /* for one element, since tensor(i) may keep its address */
     tr_core *next_idle;
-    pthread_t last_thread;
     tr_buffer buffers[TR_MAX_BUFFERS];
 };
 
@@ -160,7 +159,7 @@ static inline tr_core *tr_core_calling(void) {
 }
 
 /* A core that is ready to run the launch's kernel as its `index`th core. */
-tr_status tr_core_acquire(tr_run *run, uint32_t index, tr_core **acquired);
+tr_status tr_core_acquire(tr_run *run, uint32_t index, unsigned thread, tr_core **acquired);
 void tr_core_release(tr_core *core);
 
 static inline bool tr_core_announces(const tr_core *core, tr_event_kind kind) {

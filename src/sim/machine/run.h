@@ -26,19 +26,19 @@ struct tr_run {
     _Atomic bool has_cut_output;
 
     tr_shares shares;
-
-    _Alignas(TR_HOST_LINE_BYTES) pthread_mutex_t lock; /* for all below */
-    pthread_cond_t changed;
     pthread_t caller;
-    uint32_t threads; /* that have come to help it */
+
+    TR_UNSHARED pthread_mutex_t lock; /* for all below */
+    uint32_t threads; /* that have come to help the caller */
     uint32_t started, running, returned;
+    double busy_seconds; /* of all its cores together */
     TR_LIST(tr_core *) live; /* started and not ended; those that paused longest ago come first */
     TR_LIST(tr_outcome) outcomes;
     tr_meetings *meetings;
     bool failed, timed_out;
     _Atomic bool has_trespassed; /* a store has landed in memory that is not the kernel's, */
     tr_region trespasser;        /* and the first was meant for this */
-    double busy_seconds;         /* of all its cores together */
+    pthread_cond_t changed;
 
     double deadline;
     _Atomic bool interrupted;

@@ -40,9 +40,9 @@ static void add_outcome(tr_run *run, tr_outcome outcome) {
     *TR_APPEND(&run->outcomes) = outcome;
 }
 
-static tr_core *start_core(tr_run *run, uint32_t index) {
+static tr_core *start_core(tr_run *run, uint32_t index, unsigned thread) {
     tr_core *core;
-    tr_status status = tr_core_acquire(run, index, &core);
+    tr_status status = tr_core_acquire(run, index, thread, &core);
     if (status != TR_OK) {
         add_outcome(run,
                     (tr_outcome){index, .failure = status, .failure_message = tr_strdup(tr_error_message())});
@@ -56,9 +56,9 @@ static tr_core *start_cores(tr_run *run, unsigned thread) {
     uint32_t index;
     if (run->live.count >= MAX_LIVE_CORES || !tr_shares_take(&run->shares, thread, &index))
         return NULL;
-    tr_core *first = start_core(run, index);
+    tr_core *first = start_core(run, index, thread);
     for (uint32_t i = 1; first && i < run->shares.step; i++)
-        if (!start_core(run, index + i))
+        if (!start_core(run, index + i, thread))
             return NULL;
     return first;
 }
@@ -181,8 +181,17 @@ static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
     return block;
 }
 
+/* What the caller has just written comes from its cache, and sooner if the lines are asked for together. */
+static void fetch(const void *first, size_t bytes) {
+    for (size_t offset = 0; offset < bytes; offset += TR_HOST_LINE_BYTES)
+        __builtin_prefetch((const char *)first + offset);
+}
+
 static void work(void *context) {
     tr_run *run = context;
+    fetch(run, offsetof(tr_run, lock));
+    fetch(run->plan.launch, sizeof(tr_launch));
+    fetch(run->plan.launch->regions, TR_MIN(run->plan.launch->region_count, 8) * sizeof(tr_region));
     tr_signals_prepare_thread();
     femode_t callers_mode; /* it may flush subnormals to zero, or round another way */
     fegetmode(&callers_mode);

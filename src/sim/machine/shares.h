@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/alloc.h"
-#include "sim/simd/read_ahead.h"
+#include "sim/machine/workers.h"
 
 #include <stdatomic.h>
 
@@ -21,7 +21,7 @@ typedef struct tr_shares {
     atomic_uint limit; /* no core from this index on is started any more */
 
     struct tr_share {
-        _Alignas(TR_HOST_LINE_BYTES) atomic_uint next;
+        TR_UNSHARED atomic_uint next;
         uint32_t end;
     } * of;
 } tr_shares;

@@ -16,19 +16,21 @@ static const double spin_seconds = 100e-6;
 static const double unyielding_seconds = 10e-6;
 
 typedef struct job {
-    void (*work)(void *context);
+    TR_UNSHARED void (*work)(void *context);
     void *context;
-    unsigned wanted, working;
+    atomic_uint wanted, working;
     LIST_ENTRY(job) link; /* listed while `wanted` is not 0 */
 } job;
 
+/* A cache line takes a tenth of a microsecond to pass between CPUs, so what threads spin on has its own. */
 static struct pool {
-    pthread_mutex_t lock;
-    pthread_cond_t posted, finished;
+    TR_UNSHARED pthread_mutex_t lock;
     LIST_HEAD(, job) jobs;
+    TR_UNSHARED atomic_uint wanted; /* by all jobs */
+    TR_UNSHARED atomic_uint sleeping_callers;
+    pthread_cond_t posted, finished;
     TR_LIST(pthread_t) threads;
     int avoided_cpu;
-    atomic_uint changes; /* counts the broadcasts of both conditions */
 } pool;
 
 static void empty_pool(void) {
@@ -43,40 +45,47 @@ __attribute__((constructor)) static void create_pool(void) {
     tr_at_fork(NULL, NULL, empty_pool);
 }
 
-/* Like pthread_cond_wait, but stays awake at first. Yielding leaves the CPU to any thread that has work. */
-static void await(pthread_cond_t *condition) {
-    unsigned seen = pool.changes;
-    pthread_mutex_unlock(&pool.lock);
-    for (double began = tr_clock_seconds(), waited = 0; pool.changes == seen && waited < spin_seconds;
-         waited = tr_clock_seconds() - began)
+/* Whether a count came to be 0, or not 0, in time. Yielding leaves the CPU to any thread that has work. */
+static bool spin_until(const atomic_uint *count, bool is_zero) {
+    for (double began = tr_clock_seconds(), waited = 0; !*count != is_zero;
+         waited = tr_clock_seconds() - began) {
+        if (waited > spin_seconds)
+            return false;
         if (waited > unyielding_seconds)
             sched_yield();
-    pthread_mutex_lock(&pool.lock);
-    if (pool.changes == seen)
-        pthread_cond_wait(condition, &pool.lock);
+    }
+    return true;
 }
 
-static void announce(pthread_cond_t *condition) {
-    pool.changes++;
-    pthread_cond_broadcast(condition);
+static job *take_job(void) {
+    for (job *next = NULL;;) {
+        bool is_wanted = spin_until(&pool.wanted, false);
+        pthread_mutex_lock(&pool.lock);
+        if (!is_wanted && LIST_EMPTY(&pool.jobs))
+            pthread_cond_wait(&pool.posted, &pool.lock);
+        if ((next = LIST_FIRST(&pool.jobs))) {
+            __builtin_prefetch(next->context);
+            next->working++;
+            if (next->wanted == 1)
+                LIST_REMOVE(next, link);
+            next->wanted--;
+            pool.wanted--;
+        }
+        pthread_mutex_unlock(&pool.lock);
+        if (next)
+            return next;
+    }
 }
 
 static void *serve(void *unused) {
-    pthread_mutex_lock(&pool.lock);
     for (;;) {
-        job *next = LIST_FIRST(&pool.jobs);
-        if (!next) {
-            await(&pool.posted);
-            continue;
-        }
-        if (--next->wanted == 0)
-            LIST_REMOVE(next, link);
-        next->working++;
-        pthread_mutex_unlock(&pool.lock);
+        job *next = take_job();
         next->work(next->context);
+        if (--next->working || !pool.sleeping_callers)
+            continue;
         pthread_mutex_lock(&pool.lock);
-        if (--next->working == 0)
-            announce(&pool.finished);
+        pthread_cond_broadcast(&pool.finished);
+        pthread_mutex_unlock(&pool.lock);
     }
     return unused;
 }
@@ -107,6 +116,14 @@ static void keep_workers_off_this_cpu(void) {
         pthread_setaffinity_np(pool.threads.items[i], sizeof others, &others);
 }
 
+static void withdraw(job *own) {
+    pthread_mutex_lock(&pool.lock);
+    if (own->wanted)
+        LIST_REMOVE(own, link);
+    pool.wanted -= own->wanted;
+    pthread_mutex_unlock(&pool.lock);
+}
+
 void tr_workers_run(void (*work)(void *context), void *context, unsigned helpers) {
     if (!helpers) {
         work(context);
@@ -120,15 +137,20 @@ void tr_workers_run(void (*work)(void *context), void *context, unsigned helpers
     }
     keep_workers_off_this_cpu();
     LIST_INSERT_HEAD(&pool.jobs, &own, link);
-    announce(&pool.posted);
+    pthread_cond_broadcast(&pool.posted);
+    pool.wanted += helpers;
     pthread_mutex_unlock(&pool.lock);
 
     work(context);
 
-    pthread_mutex_lock(&pool.lock);
     if (own.wanted)
-        LIST_REMOVE(&own, link);
+        withdraw(&own);
+    if (spin_until(&own.working, true))
+        return;
+    pthread_mutex_lock(&pool.lock);
+    pool.sleeping_callers++;
     while (own.working)
-        await(&pool.finished);
+        pthread_cond_wait(&pool.finished, &pool.lock);
+    pool.sleeping_callers--;
     pthread_mutex_unlock(&pool.lock);
 }

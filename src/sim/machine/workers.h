@@ -1,6 +1,8 @@
 /* The pool of threads that launches share. It grows on demand, and starts empty again after fork. */
 #pragma once
 
+#include "sim/simd/read_ahead.h"
+
 #include "toprope/types.h"
 
 #include <pthread.h>
@@ -11,3 +13,6 @@ void tr_workers_run(void (*work)(void *context), void *context, unsigned helpers
 
 /* Starts a detached thread that takes none of the program's asynchronous signals. */
 bool tr_workers_start_thread(void *(*body)(void *), pthread_t *thread);
+
+/* Keeps a member clear of what other threads write. CPUs fetch cache lines in pairs. */
+#define TR_UNSHARED _Alignas(2 * TR_HOST_LINE_BYTES)
