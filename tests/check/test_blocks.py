@@ -23,6 +23,15 @@ DEEDS = {
     "overruns-late": ("local-bounds", "local.SetValue(i"),
     "pointer-overruns-late": ("local-bounds", "raw[i] = 0"),
     "crashes-late": ("crash", "// crash"),
+    "odd-barrier": None,
+    "odd-pipe": ("pipe-race", "// odd pipe"),
+    "odd-count": ("local-bounds", "// odd count"),
+    "odd-offset": ("alignment", "// odd offset"),
+    "odd-address": ("pipe-race", "// odd address"),
+    "odd-event-id": ("flag", "// odd event id"),
+    "odd-tensor": ("queue", "// odd tensor"),
+    "odd-stride": ("uninitialised", "// odd stride"),
+    "odd-values": ("uninitialised", "// odd values"),
 }
 
 

@@ -1,5 +1,7 @@
 #include "sim/check/areas.h"
 
+#include "sim/machine/attempt.h"
+
 static tr_area *add_area(tr_areas *areas, const tr_region *region) {
     tr_area *area = tr_alloc(1, sizeof *area);
     area->region = *region;
@@ -24,6 +26,8 @@ void tr_areas_begin(tr_areas *areas, const tr_launch *launch, const tr_images *i
         if (tr_region_overlaps_another(launch, region))
             area->region.role = TR_REGION_IN_PLACE;
         area->is_constant = launch->attempt && tr_region_is_constant(launch, region);
+        area->is_unrecorded =
+            area->is_constant && region->role == TR_REGION_INPUT && !launch->attempt->counts_constant_loads;
         if (images) {
             area->image = &images->of[i];
             area->blank_from = area->image->first;

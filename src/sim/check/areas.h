@@ -28,6 +28,7 @@ typedef struct tr_area {
     const tr_image *image; /* what they held then */
     /* An input, for a block's checker. It gives up at any store there, so loads race with nothing. */
     bool is_constant;
+    bool is_unrecorded; /* and nobody will ask what was loaded */
 } tr_area;
 
 /* Zeroed is empty. */

@@ -5,7 +5,7 @@
  * verdict stands if no block has touched a byte that another has written (footprint.h), the outputs are
  * whole, and the only findings are warnings that depend on nothing but their own block. Otherwise global
  * memory is put back as it was (image.h, journal.h), and one checker follows the launch from the start on one
- * thread.
+ * thread. A block that does just what a sound one did needs no checker (precedents.h).
  *
  * Whether an attempt stands does not depend on the threads. Until two blocks conflict, each does what it
  * would do alone, so if they conflict in one order they do in all. */

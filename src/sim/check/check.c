@@ -1,5 +1,6 @@
 /* Keeps the shared state up to date, and hands each event to the rules that want it. */
 #include "sim/check/state.h"
+#include "sim/machine/attempt.h"
 
 static const tr_check_rule *const rules[TR_RULE_COUNT] = {
 #define TR_RULE(value, name, check, finds) &(check),
@@ -226,6 +227,12 @@ static void on_event(void *context, tr_core *machine, const tr_event *event) {
         tr_rehearsal_follow(&checker->rehearsal, machine, event);
     else
         tr_checker_follow(checker, machine, event);
+}
+
+void tr_check_see_values(tr_checker *checker) {
+    checker->has_seen_values = true;
+    if (checker->has_one_block)
+        tr_core_flush(checker->core->machine);
 }
 
 static bool is_overshadowed(const tr_checker *checker, const tr_check_finding *made) {

@@ -151,12 +151,15 @@ static padding padding_of(tr_flow *flow, const tr_operand *factor, const tr_matr
     return tr_bytes_are_zero(bits.first / 8, bits.end / 8) ? ZEROS : VALUES;
 }
 
+bool tr_step_pads_depth(const tr_step *step) {
+    const tr_product_parameters *product = step->record->parameters;
+    return tr_dtype_bits(step->record->operand[A].dtype) == 8 && product->k % TR_BLOCK_BYTES && product->m &&
+           product->n;
+}
+
 bool tr_flow_pads_depth_with_garbage(tr_flow *flow, const tr_step *step) {
     const tr_product_parameters *product = step->record->parameters;
     const tr_operand *operands = step->record->operand;
-    if (tr_dtype_bits(operands[A].dtype) != 8 || product->k % TR_BLOCK_BYTES == 0 || !product->m ||
-        !product->n)
-        return false;
     padding left = padding_of(flow, &operands[A], &product->a, product->k);
     padding right = padding_of(flow, &operands[B], &product->b, product->k);
     return left != ZEROS && right != ZEROS && (left == GARBAGE || right == GARBAGE);

@@ -49,6 +49,8 @@ static void append_lines(tr_spans *spans, const tr_area *area, tr_marked_range b
 }
 
 static void add(tr_spans *spans, const tr_area *area, tr_ranges *accesses, bool widens) {
+    if (!accesses->count)
+        return;
     tr_spans own = {0};
     for (tr_marked_range part = {0}; tr_ranges_next(accesses, &part, UINT64_MAX);) {
         if (widens && part.mark.stamp.lane == TR_PIPE_S)
@@ -97,11 +99,22 @@ bool tr_footprint_join(tr_footprint *footprint, tr_footprint *other) {
     return are_apart;
 }
 
+void tr_footprint_claim(tr_footprint *footprint, tr_spans *spans) {
+    unite(&footprint->parts[TR_BYTES_CLAIMED], spans);
+}
+
 void tr_footprint_free(tr_footprint *footprint) {
     for (int part = 0; part < TR_FOOTPRINT_PARTS; part++)
         free(footprint->parts[part].items);
     free(footprint->shared.items);
     *footprint = (tr_footprint){0};
+}
+
+tr_spans tr_spans_written(const tr_areas *areas) {
+    tr_spans written = {0};
+    for (size_t i = 0; i < areas->list.count; i++)
+        add(&written, areas->list.items[i], &areas->list.items[i]->latest[TR_USE_WRITE], false);
+    return written;
 }
 
 bool tr_spans_cover(const tr_spans *spans, const tr_region *region) {

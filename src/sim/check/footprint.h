@@ -28,8 +28,11 @@ tr_footprint tr_footprint_of(const tr_areas *areas);
 size_t tr_footprint_size(const tr_footprint *footprint);
 /* Takes over `other`. False if either has claimed a byte that the other has touched. */
 bool tr_footprint_join(tr_footprint *footprint, tr_footprint *other);
+/* Takes over `spans`. */
+void tr_footprint_claim(tr_footprint *footprint, tr_spans *spans);
 void tr_footprint_free(tr_footprint *footprint);
 
+tr_spans tr_spans_written(const tr_areas *areas);
 bool tr_spans_cover(const tr_spans *spans, const tr_region *region);
 bool tr_spans_touch(const tr_spans *spans, const tr_region *region);
 

@@ -231,7 +231,7 @@ static void record_run(tr_checker *checker, const tr_touch *touch, uint64_t firs
 
 void tr_history_record(tr_checker *checker) {
     TR_EACH_TOUCH(touch, &checker->step) {
-        if (!touch->area)
+        if (!touch->area || touch->area->is_unrecorded)
             continue;
         /* Only who has read them matters, and so neighbouring tiles share a range. */
         if (touch->area->is_constant)

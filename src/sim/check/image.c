@@ -2,7 +2,7 @@
 
 #include "base/install.h"
 #include "sim/isa/copy/bytes.h"
-#include "sim/machine/workers.h"
+#include "sim/machine/shares.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -11,7 +11,7 @@
 enum {
     PAGE_BYTES = 16384,
     PATTERN_BYTES = 8,
-    PAGES_IN_SHARE = 16,
+    PAGES_IN_SHARE = 4,
     MOST_CACHED_PAGES = 256,
     HUGE_PAGE_BYTES = 2 << 20
 };
@@ -83,12 +83,15 @@ static size_t page_count(const tr_image *image) {
 typedef struct taking {
     const tr_images *images;
     size_t pages;
-    atomic_size_t next;
+    tr_shares shares; /* as a launch's cores are shared out, so that each thread is left with its own part */
+    pthread_t caller;
+    atomic_uint helpers;
 } taking;
 
 static void take_shares(void *context) {
     taking *self = context;
-    for (size_t first; (first = atomic_fetch_add(&self->next, PAGES_IN_SHARE)) < self->pages;) {
+    unsigned thread = pthread_equal(pthread_self(), self->caller) ? 0 : ++self->helpers;
+    for (uint32_t first; tr_shares_take(&self->shares, thread, &first);) {
         for (size_t i = first; i < TR_MIN(first + PAGES_IN_SHARE, self->pages); i++) {
             page_image *page = &self->images->pages[i];
             if (page->bytes >= PATTERN_BYTES &&
@@ -105,7 +108,7 @@ static void take_shares(void *context) {
 
 tr_images tr_images_take(const tr_launch *launch) {
     tr_images images = {tr_alloc(launch->region_count, sizeof *images.of), launch->region_count};
-    taking work = {&images};
+    taking work = {&images, .caller = pthread_self()};
     for (size_t i = 0; i < images.count; i++) {
         images.of[i] = blank_part(launch, &launch->regions[i]);
         work.pages += page_count(&images.of[i]);
@@ -121,8 +124,11 @@ tr_images tr_images_take(const tr_launch *launch) {
     }
     images.copies = take_room(work.pages * PAGE_BYTES);
     unsigned threads = launch->threads ? launch->threads : tr_host_cpus();
-    tr_workers_run(take_shares, &work,
-                   (unsigned)TR_MIN(threads, tr_ceil_div(work.pages, PAGES_IN_SHARE)) - 1);
+    uint32_t pages = (uint32_t)tr_round_up(work.pages, PAGES_IN_SHARE);
+    threads = TR_MIN(TR_MIN(threads, pages / PAGES_IN_SHARE), TR_MOST_SHARES);
+    struct tr_share room[TR_MOST_SHARES];
+    tr_shares_deal(&work.shares, room, threads, pages, PAGES_IN_SHARE);
+    tr_workers_run(take_shares, &work, threads - 1);
     return images;
 }
 

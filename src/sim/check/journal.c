@@ -14,7 +14,7 @@ typedef struct tr_journal_entry {
 
 static _Atomic uint64_t entries_made;
 
-void tr_journal_save(tr_journal *journal, uint64_t first, uint64_t end) {
+static void save(tr_journal *journal, uint64_t first, uint64_t end) {
     for (tr_marked_range gap = {.end = first}; tr_ranges_next_gap(&journal->saved, &gap, end);) {
         const uint8_t *bytes = (const uint8_t *)gap.first;
         size_t length = gap.end - gap.first;
@@ -27,8 +27,29 @@ void tr_journal_save(tr_journal *journal, uint64_t first, uint64_t end) {
     tr_ranges_set(&journal->saved, first, end, (tr_mark){0});
 }
 
-void tr_journal_note_store(tr_journal *journal, uint64_t first, uint64_t end) {
+static void note_store(tr_journal *journal, uint64_t first, uint64_t end) {
     tr_ranges_set(&journal->stored, first, end, (tr_mark){0});
+}
+
+static void around_image(tr_journal *journal, const tr_area *area, uint64_t first, uint64_t end,
+                         void (*note)(tr_journal *, uint64_t, uint64_t)) {
+    if (first < TR_MIN(end, area->blank_from))
+        note(journal, first, TR_MIN(end, area->blank_from));
+    if (TR_MAX(first, area->end) < end)
+        note(journal, TR_MAX(first, area->end), end);
+}
+
+void tr_journal_save(tr_journal *journal, const tr_area *area, uint64_t first, uint64_t end) {
+    around_image(journal, area, first, end, save);
+}
+
+void tr_journal_note_store(tr_journal *journal, const tr_area *area, uint64_t first, uint64_t end) {
+    around_image(journal, area, first, end, note_store);
+}
+
+void tr_journal_store(tr_journal *journal, const tr_area *area, uint64_t first, uint64_t end) {
+    around_image(journal, area, first, end, save);
+    around_image(journal, area, first, end, note_store);
 }
 
 static int latest_first(const void *one, const void *other) {

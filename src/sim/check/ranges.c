@@ -218,6 +218,13 @@ bool tr_ranges_next_gap(tr_ranges *ranges, tr_marked_range *cursor, uint64_t end
     return false;
 }
 
+void tr_ranges_clear(tr_ranges *ranges) {
+    if (!ranges->count)
+        return;
+    drop_chunks(ranges, 1, ranges->chunks.count);
+    ranges->count = ranges->chunk = ranges->index = ranges->chunks.items[0]->count = 0;
+}
+
 void tr_ranges_free(tr_ranges *ranges) {
     if (!ranges->chunks.items)
         return;

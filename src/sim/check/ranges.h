@@ -57,6 +57,8 @@ bool tr_ranges_next_gap(tr_ranges *ranges, tr_marked_range *cursor, uint64_t end
 /* Whether any of these addresses has a mark. */
 bool tr_ranges_any(tr_ranges *ranges, uint64_t first, uint64_t end);
 
+/* Empties it, and keeps some memory. */
+void tr_ranges_clear(tr_ranges *ranges);
 void tr_ranges_free(tr_ranges *ranges);
 
 TR_END_C

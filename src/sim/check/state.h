@@ -81,6 +81,7 @@ struct tr_checker {
     bool has_one_core;
     uint32_t rereads;     /* of global memory, since it touched anything new there */
     bool is_in_doubt;     /* that block has done what only the ordinary launch can judge */
+    bool has_seen_values; /* or anything else that the block's course leaves out: see course.h */
     tr_core_entry *cores; /* by index */
     tr_images images;
     tr_source_places places;
@@ -113,6 +114,9 @@ void tr_checker_begin_block(tr_checker *checker, const tr_launch_plan *plan, tr_
 void tr_checker_follow(tr_checker *checker, tr_core *machine, const tr_event *event);
 void tr_checker_conclude(tr_checker *checker);
 void tr_checker_take_findings(tr_checker *checker, tr_findings *findings);
+
+/* Before a rule looks at the values in local memory. */
+void tr_check_see_values(tr_checker *checker);
 
 static inline const tr_source_place *tr_check_place(const tr_checker *checker, uint32_t place) {
     return &checker->places.list.items[place];

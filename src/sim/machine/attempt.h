@@ -30,6 +30,9 @@ static inline bool tr_attempt_is_given_up(const tr_launch_attempt *attempt) {
 
 /* If the core's launch is an attempt, gives that up and stops the core. Not while a streak is announced. */
 void tr_core_leave_attempt(tr_core *core);
+/* Drops all that the core has done, but to global memory, and starts it again. Only for a block of one core,
+ * outside vector functions, and not while a streak is announced. */
+__attribute__((noreturn)) void tr_core_start_again(tr_core *core);
 /* For an attempt's one subscriber: from now on the core gives just these events, and straight to `on_event`.
  */
 void tr_core_listen(tr_core *core, uint32_t events, void (*on_event)(void *, tr_core *, const tr_event *),

@@ -186,6 +186,18 @@ tr_status tr_core_acquire(tr_run *run, uint32_t index, unsigned thread, tr_core 
     return TR_OK;
 }
 
+void tr_core_start_again(tr_core *core) {
+    core->state = TR_CORE_NEW;
+    tr_fiber_abandon(&core->fiber);
+}
+
+void tr_core_rewind(tr_core *core) {
+    tr_findings_free(&core->findings);
+    clean_up(core);
+    become(core, core->index);
+    tr_fiber_restart(&core->fiber, run_kernels);
+}
+
 void tr_core_release(tr_core *core) {
     core->fiber_is_usable = core->state == TR_CORE_RETURNED;
     clean_up(core);
@@ -245,6 +257,10 @@ bool tr_core_is_untouched(const tr_core *core, const uint8_t *address, uint64_t 
 
 uint32_t tr_core_index(const tr_core *core) {
     return core->index;
+}
+
+unsigned tr_core_thread(const tr_core *core) {
+    return core->turn.thread;
 }
 
 const tr_core_identity *tr_core_who(const tr_core *core) {

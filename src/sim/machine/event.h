@@ -242,6 +242,8 @@ extern tr_subscriber (*tr_machine_stray_checker)(void);
 
 /* Below the plan's core_count, in block order, a block's cube core first. */
 uint32_t tr_core_index(const tr_core *core);
+/* The number, within the launch, of the thread that runs it now. */
+unsigned tr_core_thread(const tr_core *core);
 const tr_core_identity *tr_core_who(const tr_core *core);
 const tr_unit *tr_core_unit(const tr_core *core);
 /* NULL for handle 0. */

@@ -156,6 +156,8 @@ static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
     tr_fiber_resume(&core->fiber);
     tr_current_core = NULL;
     double seconds = tr_clock_seconds() - began;
+    if (core->state == TR_CORE_NEW)
+        tr_core_rewind(core);
     if (core->state == TR_CORE_STOPPED && core->failure == TR_OK)
         tr_signals_explain_stop(core);
     if (core->streak_count)

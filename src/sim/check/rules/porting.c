@@ -1,6 +1,5 @@
 /* What builds and runs on the 950, but does not mean there what it does on the 910B. */
 #include "sim/check/wording.h"
-#include "sim/machine/attempt.h"
 #include "toprope/cube.h"
 #include "toprope/elements/bits.h"
 #include "toprope/vector.h"
@@ -21,8 +20,7 @@ static bool has_subnormal(const tr_touch *touch) {
 
 /* Only where 0 for the source gives quite another result. That leaves out Exp, and a dividend. */
 static void check_subnormals(tr_checker *checker, unsigned operand) {
-    if (checker->has_one_block)
-        tr_core_flush(checker->core->machine);
+    tr_check_see_values(checker);
     bool finds = false;
     TR_EACH_TOUCH(touch, &checker->step)
         finds |=
@@ -40,6 +38,7 @@ static void check_subnormals(tr_checker *checker, unsigned operand) {
 static void check_left_matrix(tr_checker *checker) {
     const tr_instruction *record = checker->step.record;
     const tr_load_parameters *load = record->parameters;
+    checker->has_seen_values = true;
     bool makes_row = record->operand[0].memory == TR_MEMORY_L0A && !load->transposes && load->repeats > 1 &&
                      load->source_stride > 1 && load->repeat_stride == 1;
     tr_finding *finding = makes_row ? tr_check_report(checker, TR_RULE_PORTING, TR_WARNING) : NULL;

@@ -9,7 +9,6 @@
 #include "sim/check/refills.h"
 #include "sim/check/wording.h"
 #include "sim/isa/copy/rows.h"
-#include "sim/machine/attempt.h"
 
 typedef struct launch_state {
     tr_ranges global;
@@ -71,8 +70,7 @@ static tr_taint read_blank(tr_checker *checker, const tr_touch *touch, tr_marked
 static tr_taint on_read(void *context, const tr_touch *touch, tr_marked_range bits) {
     tr_checker *checker = context;
     /* Only values that are tainted, or meet such, are ever looked at. */
-    if (checker->has_one_block)
-        tr_core_flush(checker->core->machine);
+    tr_check_see_values(checker);
     switch (bits.mark.taint.origin) {
     case TR_BEYOND_LIMIT:
     case TR_UNREAD_SLACK:
@@ -294,7 +292,10 @@ static void watch_taints(tr_checker *checker, bool may_have_spread) {
 /* The values here leave the padding out. One report from a card says that it counts, so it is a warning. */
 static void check_depth(tr_checker *checker, tr_flow *flow) {
     if (checker->step.record->opcode != TR_OP_MMAD || checker->options.strays_only ||
-        !tr_flow_pads_depth_with_garbage(flow, &checker->step))
+        !tr_step_pads_depth(&checker->step))
+        return;
+    tr_check_see_values(checker);
+    if (!tr_flow_pads_depth_with_garbage(flow, &checker->step))
         return;
     tr_finding *finding = tr_check_report(checker, TR_RULE_UNINITIALISED, TR_WARNING);
     if (!finding)

@@ -1,0 +1,226 @@
+#include "sim/check/course.h"
+
+#include "sim/isa/copy/rows.h"
+
+/* The two halves of a product depend on every bit of both factors. The constants keep a factor from being 0.
+ */
+static inline uint64_t mix(uint64_t digest, uint64_t one, uint64_t other) {
+    unsigned __int128 product = (unsigned __int128)(digest ^ one ^ UINT64_C(0x9e3779b97f4a7c15)) *
+                                (other ^ UINT64_C(0xd1b54a32d192ed03));
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline uint64_t of_site(tr_site site, uint64_t what) {
+    return mix(0, (uintptr_t)site.where, site.line | what << 32);
+}
+
+static uint64_t of_access(const tr_course *course, const tr_instruction *record, const tr_access *access,
+                          uint64_t digest) {
+    bool is_global = record->operand[access->operand].memory == TR_MEMORY_GM;
+    digest = mix(digest, is_global ? 0 : (uintptr_t)access->address - course->local_start, access->bytes);
+    digest = mix(digest, access->sources | (uint64_t)access->groups << 32,
+                 access->alignment | access->documented_alignment << 16 | (uint64_t)access->operand << 24 |
+                     (uint64_t)access->pipe << 32 | (uint64_t)access->flags << 40);
+    if (access->flags & TR_ACCESS_ARBITRARY && tr_instruction_table[record->opcode].form == &tr_form_copy) {
+        const tr_copy_parameters *copy = record->parameters;
+        digest = mix(digest, copy->left_bytes, copy->right_bytes);
+    }
+    if (tr_access_is_one_run(access))
+        return digest;
+    digest = mix(digest, access->inner.count, (uint64_t)access->inner.stride);
+    digest = mix(digest, access->outer.count, (uint64_t)access->outer.stride);
+    return mix(digest, access->lanes[0], access->lanes[1]);
+}
+
+/* What a repeat has in common with it. */
+static uint64_t of_record(const tr_course *course, const tr_event *event) {
+    const tr_instruction *record = event->instruction.record;
+    const tr_effects *effects = event->instruction.effects;
+    uint64_t digest = mix(of_site(event->site, record->opcode), (uintptr_t)effects->bad_parameter,
+                          record->extent | record->mode << 8 | event->instruction.is_streak << 16 |
+                              (uint64_t)effects->dropped_bytes << 32);
+    for (const tr_operand *each = record->operand; each < record->operand + record->operand_count; each++)
+        digest = mix(digest, each->memory == TR_MEMORY_GM ? 0 : (uintptr_t)each->address - course->local_start,
+                     each->memory | each->dtype << 8 |
+                         (uint64_t)(each->memory == TR_MEMORY_GM ? 0 : each->bytes) << 32);
+    for (size_t i = 0; i < effects->accesses.count; i++)
+        digest = of_access(course, record, &effects->accesses.items[i], digest);
+    return digest;
+}
+
+typedef struct recording {
+    tr_course *course;
+    tr_area *area;
+    tr_use use;
+    tr_mark mark;
+    bool reads_blank;
+} recording;
+
+static void record_run(void *context, uint8_t *address, uint64_t bytes) {
+    recording *self = context;
+    tr_area *area = self->area;
+    uint64_t first = (uintptr_t)address, end = first + bytes;
+    if (self->use != TR_USE_WRITE && end > area->blank_from)
+        self->reads_blank |= tr_ranges_next_gap(
+            &area->latest[TR_USE_WRITE], &(tr_marked_range){.end = TR_MAX(first, area->blank_from)}, end);
+    if (self->use == TR_USE_WRITE && self->course->journal && first < area->blank_from)
+        tr_journal_store(self->course->journal, area, first, end);
+    tr_ranges_set(&area->latest[self->use], first, end, self->mark);
+}
+
+/* Only loads, and stores by copies: the scalar unit's cache and atomic operations depend on other blocks. */
+static bool is_plain(const tr_access *access, const tr_area *area) {
+    if (area->region.for_host && area->region.owner)
+        return false;
+    return access->flags == TR_ACCESS_READ ||
+           (access->flags == TR_ACCESS_WRITE && access->pipe != TR_PIPE_S && !area->is_constant);
+}
+
+static bool follow_global(tr_course *course, tr_core *core, const tr_event *event, const tr_access *access) {
+    tr_dtype dtype = event->instruction.record->operand[access->operand].dtype;
+    tr_span hull = tr_access_hull(access, dtype);
+    if (hull.first == hull.end)
+        return true;
+    tr_area *area = tr_areas_find(&course->areas, core, (uintptr_t)hull.first);
+    if (!area || (uintptr_t)hull.end > area->end || !is_plain(access, area) || access->alignment)
+        return false;
+    course->digest = mix(course->digest, area->first, 0);
+    if (area->is_unrecorded)
+        return true;
+
+    while (course->tracks.count <= area->index)
+        TR_APPEND(&course->tracks);
+    tr_course_track *track = &course->tracks.items[area->index];
+    tr_use use = access->flags == TR_ACCESS_WRITE ? TR_USE_WRITE
+                 : access->pipe == TR_PIPE_S      ? TR_USE_SCALAR_READ
+                                                  : TR_USE_READ;
+    track->start = track->start ? track->start : (uintptr_t)access->address;
+    track->digest = mix(track->digest, (uintptr_t)access->address - track->start, 0);
+    track->is_written |= use == TR_USE_WRITE;
+    track->has_scalar_loads |= use == TR_USE_SCALAR_READ;
+
+    recording runs = {course, area, use, {.stamp.lane = TR_PIPE_MTE2}};
+    if (course->keeps_places)
+        runs.mark.stamp.place =
+            tr_source_places_number(&course->places, event->site, event->instruction.row->name);
+    if (track->is_written && track->has_scalar_loads)
+        return false;
+    if (tr_access_is_one_run(access))
+        record_run(&runs, access->address, access->bytes);
+    else
+        tr_access_visit(access, dtype, record_run, &runs);
+    return !runs.reads_blank;
+}
+
+static bool follow_instruction(tr_course *course, tr_core *core, const tr_event *event) {
+    const tr_instruction *record = event->instruction.record;
+    uint64_t *known = &course->of_records[event->instruction.number], handles = 0;
+    if (!event->instruction.is_repeat)
+        *known = of_record(course, event);
+    bool is_global = false;
+    for (const tr_operand *each = record->operand; each < record->operand + record->operand_count; each++) {
+        handles = mix(handles, each->buffer, 0);
+        is_global |= each->memory == TR_MEMORY_GM;
+    }
+    course->digest = mix(course->digest, handles, *known);
+    const tr_effects *effects = event->instruction.effects;
+    if (event->instruction.stray_operands)
+        return false;
+    for (size_t i = 0; is_global && i < effects->accesses.count; i++) {
+        const tr_access *access = &effects->accesses.items[i];
+        if (record->operand[access->operand].memory == TR_MEMORY_GM &&
+            !follow_global(course, core, event, access))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t of_reserved(const tr_course *course, const tr_buffer *buffer) {
+    return mix(mix(buffer->pool, (uintptr_t)buffer->span.first - course->local_start,
+                   (uint64_t)(buffer->span.end - buffer->span.first)),
+               buffer->handle,
+               buffer->memory | buffer->producer << 8 | buffer->consumer << 16 | buffer->is_plain << 24);
+}
+
+/* Areas that the launch does not name are numbered as they are met, so their order must not count. */
+static uint64_t of_end(const tr_course *course, const tr_core *core) {
+    const uint64_t *registers = tr_core_unit(core)->registers;
+    uint64_t digest = mix(0, registers[TR_REGISTER_ATOMIC], registers[TR_REGISTER_MASK_COUNTS]);
+    for (size_t i = 0; i < course->tracks.count; i++)
+        if (course->tracks.items[i].is_written)
+            digest += mix(course->tracks.items[i].digest, course->areas.list.items[i]->first, 0);
+    return digest;
+}
+
+bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event) {
+    uint64_t own = 0;
+    switch (event->kind) {
+    case TR_EVENT_INSTRUCTION:
+        return follow_instruction(course, core, event);
+    case TR_EVENT_SET_FLAG:
+    case TR_EVENT_WAIT_FLAG:
+        own = event->flag.from | event->flag.to << 4 | event->flag.by_queue << 8 |
+              tr_core_event_id_kept(core, event->flag.from, event->flag.to, event->flag.id) << 9 |
+              event->flag.channel << 10 | (uint64_t)(uint32_t)event->flag.id << 32;
+        break;
+    case TR_EVENT_ALLOCATE:
+    case TR_EVENT_FREE:
+    case TR_EVENT_ENQUEUE:
+    case TR_EVENT_RETIRE:
+        own = mix(event->buffer.given, (uint64_t)event->buffer.state->handle << 32,
+                  event->buffer.state->state.phase | event->buffer.queue_full << 8 |
+                      event->buffer.foreign << 9);
+        break;
+    case TR_EVENT_RESERVE:
+        own = of_reserved(course, event->buffer.state);
+        break;
+    case TR_EVENT_PIPE_BARRIER:
+        own = event->pipe;
+        break;
+    case TR_EVENT_READ_REGISTER:
+    case TR_EVENT_SET_REGISTER:
+        own = event->register_name;
+        break;
+    case TR_EVENT_MISUSE:
+        own = mix(mix(event->misuse.kind, (uintptr_t)event->misuse.name, 0), (uint64_t)event->misuse.given,
+                  (uint64_t)event->misuse.kept);
+        break;
+    case TR_EVENT_CORE_END:
+        own = of_end(course, core);
+        break;
+    case TR_EVENT_CORE_BEGIN:
+    case TR_EVENT_PIPE_OPEN:
+    case TR_EVENT_PIPE_CLOSE:
+    case TR_EVENT_CLEAN_CACHE:
+        break;
+    default:
+        return false;
+    }
+    course->digest = mix(course->digest, own, of_site(event->site, event->kind));
+    return true;
+}
+
+tr_course *tr_course_new(const tr_launch *attempt, const tr_images *images, bool keeps_places) {
+    tr_course *course = tr_alloc(1, sizeof *course);
+    course->keeps_places = keeps_places;
+    tr_areas_begin(&course->areas, attempt, images);
+    return course;
+}
+
+void tr_course_begin(tr_course *course, const tr_core *core, tr_journal *journal) {
+    course->digest = course->tracks.count = 0;
+    course->local_start = (uintptr_t)tr_core_unit(core)->memory->first;
+    course->journal = journal;
+    for (size_t i = 0; i < course->areas.list.count; i++)
+        for (tr_use use = 0; use < TR_USE_COUNT; use++)
+            tr_ranges_clear(&course->areas.list.items[i]->latest[use]);
+}
+
+void tr_course_free(tr_course *course) {
+    if (!course)
+        return;
+    tr_areas_free(&course->areas);
+    free(course->places.list.items);
+    free(course->tracks.items);
+    free(course);
+}

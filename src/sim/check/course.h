@@ -1,0 +1,43 @@
+/* A digest of all that the rules would judge one block by, if that block is a single core.
+ *
+ * Two blocks with the same course have the same findings. It covers each event with its place in the source,
+ * and the local bytes that each instruction touches. Addresses in global memory count only in tensors that
+ * the block writes, and there from its first access, since all that matters is which accesses overlap.
+ * Scalars and values are left out, so a rule that looks at any sets tr_checker.has_seen_values. */
+#pragma once
+
+#include "sim/check/areas.h"
+#include "sim/check/journal.h"
+#include "sim/check/places.h"
+
+TR_BEGIN_C
+
+/* The accesses to one area. */
+typedef struct tr_course_track {
+    uint64_t start, digest;
+    bool is_written, has_scalar_loads;
+} tr_course_track;
+
+typedef struct tr_course {
+    uint64_t digest;
+    uintptr_t local_start;
+    tr_journal *journal;
+    /* What the block has touched, as a checker would have it but for the stamps' times. */
+    tr_areas areas;
+    tr_source_places places;
+    bool keeps_places;
+    TR_LIST(tr_course_track) tracks;           /* by area */
+    uint64_t of_records[TR_KNOWN_RECORDS + 1]; /* by an instruction's number */
+} tr_course;
+
+/* It serves one block after another. With `keeps_places`, stamps name the line of each access. */
+tr_course *tr_course_new(const tr_launch *attempt, const tr_images *images, bool keeps_places);
+/* `journal` is told of the block's stores, unless it is NULL. */
+void tr_course_begin(tr_course *course, const tr_core *core, tr_journal *journal);
+/* False at an event that a digest cannot stand for. The course is then of no use, and the event must not take
+ * effect without a checker. */
+bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event);
+/* Takes NULL. */
+void tr_course_free(tr_course *course);
+
+TR_END_C

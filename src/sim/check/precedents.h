@@ -1,0 +1,40 @@
+/* The courses of an attempt's blocks in which a checker found nothing: see course.h.
+ *
+ * Most blocks of a launch do the same to different data, and need no checker of their own. Such a block only
+ * follows the precedents, which are compared with it every few events. If it leaves them all, its stores are
+ * undone and it starts again under a checker, and may then set a precedent itself. So which blocks follow
+ * depends on the threads, but the findings do not. */
+#pragma once
+
+#include "sim/check/course.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+TR_BEGIN_C
+
+enum {
+    TR_MOST_PRECEDENTS = 8,
+    TR_EVENTS_PER_DIGEST = 32
+};
+
+/* A course after each TR_EVENTS_PER_DIGEST, and at its end. */
+typedef TR_LIST(uint64_t) tr_digests;
+
+/* Zeroed is none. Any thread may use them. */
+typedef struct tr_precedents {
+    tr_digests items[TR_MOST_PRECEDENTS];
+    atomic_uint count;
+    pthread_mutex_t lock;
+    atomic_uint followed, setbacks; /* blocks that needed no checker, and those whose course was of no use */
+} tr_precedents;
+
+/* Takes over `digests`. */
+void tr_precedents_add(tr_precedents *precedents, tr_digests *digests);
+/* Whether one has this digest at `index`, and so all the same before it. */
+bool tr_precedents_have(const tr_precedents *precedents, size_t index, uint64_t digest);
+/* False once a launch's `blocks` have proved too unlike. */
+bool tr_precedents_pay(const tr_precedents *precedents, uint32_t blocks);
+void tr_precedents_free(tr_precedents *precedents);
+
+TR_END_C
