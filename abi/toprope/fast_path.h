@@ -41,18 +41,34 @@ TR_INLINE tr_fast_path *tr_fast_path_of(const uint8_t *local) {
  * bounds while there is any, and only then need the access ask about its own core. That saves a branch. */
 extern uint64_t tr_kernel_watch_mask;
 
+/* A GetValue, SetValue or tensor(i) that the kernel cannot make itself. Each part fits in a register. */
+typedef struct tr_element_call {
+    uint32_t line;
+    uint32_t bytes : 16, opcode : 4, memory : 4, dtype : 8;
+} tr_element_call;
+
+typedef struct tr_element_room {
+    uint32_t bytes; /* to the end of a local tensor */
+    tr_buffer_handle buffer;
+} tr_element_room;
+
+/* `value` is read, written or given an address. */
+TR_NO_THROW void tr_kernel_element(uint8_t *address, tr_element_room room, const char *file,
+                                        tr_element_call call, void *value)
+    __asm__(TR_VERSIONED(tr_kernel_element, TR_KERNEL_ABI_VERSION));
+
 /* Built programs and packages import these, so a link name stays for as long as TR_KERNEL_ABI_VERSION does.
  */
 
 /* The Unified Buffer's, or NULL outside a launch. */
-const tr_fast_path *tr_kernel_fast_path(void) __asm__("tr_kernel_gate");
+TR_NO_THROW const tr_fast_path *tr_kernel_fast_path(void) __asm__("tr_kernel_gate");
 /* That of the buffer of index 0, if the kernel may take a queue's steps itself; or NULL. */
-tr_buffer_state *tr_kernel_buffer_states(void) __asm__("tr_kernel_slots");
+TR_NO_THROW tr_buffer_state *tr_kernel_buffer_states(void) __asm__("tr_kernel_slots");
 /* Bytes of global memory from `address` that need no check of bounds. */
-uint64_t tr_kernel_direct_bytes(const volatile void *address);
+TR_NO_THROW uint64_t tr_kernel_direct_bytes(const volatile void *address);
 /* Without this call nothing is deferred. */
-void tr_kernel_allow_deferral(void);
+TR_NO_THROW void tr_kernel_allow_deferral(void);
 /* The kernel is about to get a pointer into a local tensor, so the core is eager for good. Takes NULL. */
-void tr_kernel_expose(const tr_local *tensor);
+TR_NO_THROW void tr_kernel_expose(const tr_local *tensor);
 
 TR_END_C

@@ -14,7 +14,7 @@
 #define TR_SUBMIT_SYMBOL TR_VERSIONED(tr_kernel_submit, TR_KERNEL_ABI_VERSION)
 
 #ifndef TR_KERNEL_API
-#define TR_KERNEL_API
+#define TR_KERNEL_API TR_NO_THROW
 #define TR_LINKED_AS(symbol) __asm__(symbol)
 #else
 #define TR_LINKED_AS(symbol)

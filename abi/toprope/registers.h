@@ -74,11 +74,11 @@ typedef struct tr_lanes_operation {
 
 /* A NULL mask has every lane on. A destination may be one of the sources. */
 
-void tr_kernel_vector_begin(tr_vector_register *vector);
-void tr_kernel_mask_begin(tr_predicate *mask);
+TR_NO_THROW void tr_kernel_vector_begin(tr_vector_register *vector);
+TR_NO_THROW void tr_kernel_mask_begin(tr_predicate *mask);
 
 /* The code is a tr_opcode whose row is a TR_ELEMENTS. Sources that it does not read are NULL. */
-void tr_kernel_vector_compute(tr_lanes_operation operation, tr_vector_register *out,
+TR_NO_THROW void tr_kernel_vector_compute(tr_lanes_operation operation, tr_vector_register *out,
                               const tr_vector_register *x, const tr_vector_register *y,
                               const tr_predicate *mask, tr_scalar scalar);
 
@@ -103,30 +103,30 @@ typedef enum tr_lane_combination {
     TR_COMBINE_HIGH_PRODUCT /* the upper half of a product of 32-bit integers */
 } tr_lane_combination;
 
-void tr_kernel_vector_combine(tr_lanes_operation operation, tr_vector_register *out,
+TR_NO_THROW void tr_kernel_vector_combine(tr_lanes_operation operation, tr_vector_register *out,
                               const tr_vector_register *x, const tr_vector_register *y,
                               const tr_predicate *mask);
 /* x + y + carry, or with mode 1 x + ~y + carry, in 32 bits. With no `carry_in`, that is the mode. */
-void tr_kernel_vector_carry(tr_lanes_operation operation, tr_predicate *carry, tr_vector_register *out,
+TR_NO_THROW void tr_kernel_vector_carry(tr_lanes_operation operation, tr_predicate *carry, tr_vector_register *out,
                             const tr_vector_register *x, const tr_vector_register *y,
                             const tr_predicate *carry_in, const tr_predicate *mask);
 /* The mode is a tr_comparison. With no `y`, the scalar takes its place. */
-void tr_kernel_vector_compare(tr_lanes_operation operation, tr_predicate *out, const tr_vector_register *x,
+TR_NO_THROW void tr_kernel_vector_compare(tr_lanes_operation operation, tr_predicate *out, const tr_vector_register *x,
                               const tr_vector_register *y, const tr_predicate *mask, tr_scalar scalar);
-void tr_kernel_vector_select(tr_lane_type lanes, tr_vector_register *out, const tr_vector_register *x,
+TR_NO_THROW void tr_kernel_vector_select(tr_lane_type lanes, tr_vector_register *out, const tr_vector_register *x,
                              const tr_vector_register *y, const tr_predicate *mask);
 /* The operation has the lanes of `out` and a tr_rounding. Of the side that has more lanes, only every second
  * or fourth takes part, from the one that its code gives. */
-void tr_kernel_vector_cast(tr_lanes_operation operation, tr_vector_register *out, const tr_vector_register *x,
+TR_NO_THROW void tr_kernel_vector_cast(tr_lanes_operation operation, tr_vector_register *out, const tr_vector_register *x,
                            tr_lane_type from, const tr_predicate *mask, bool saturates);
 /* The code is a tr_reduction_kind, and the mode a tr_reduction_group. */
-void tr_kernel_vector_reduce(tr_lanes_operation operation, tr_vector_register *out, tr_lane_type to,
+TR_NO_THROW void tr_kernel_vector_reduce(tr_lanes_operation operation, tr_vector_register *out, tr_lane_type to,
                              const tr_vector_register *x, const tr_predicate *mask);
 /* Adds to each of 128 counters how many bytes of `x` equal its number plus `first`, or do not exceed that. */
-void tr_kernel_vector_count(tr_vector_register *out, const tr_vector_register *x, const tr_predicate *mask,
+TR_NO_THROW void tr_kernel_vector_count(tr_vector_register *out, const tr_vector_register *x, const tr_predicate *mask,
                             unsigned first, bool accumulates);
 /* The first lane is `first`, and each later one is 1 more, or with mode 1 they run the other way. */
-void tr_kernel_vector_progress(tr_lanes_operation operation, tr_vector_register *out, tr_scalar first);
+TR_NO_THROW void tr_kernel_vector_progress(tr_lanes_operation operation, tr_vector_register *out, tr_scalar first);
 
 typedef enum tr_arrangement {
     TR_ARRANGE_COPY,
@@ -140,12 +140,12 @@ typedef enum tr_arrangement {
     TR_ARRANGE_GATHER        /* y has the indices */
 } tr_arrangement;
 
-void tr_kernel_vector_arrange(tr_lanes_operation operation, tr_vector_register *out,
+TR_NO_THROW void tr_kernel_vector_arrange(tr_lanes_operation operation, tr_vector_register *out,
                               const tr_vector_register *x, const tr_vector_register *y,
                               const tr_predicate *mask);
 
 /* Turns on every `period`th of the first `count` lanes. */
-void tr_kernel_mask_make(tr_lane_type lanes, tr_predicate *out, uint32_t count, uint32_t period);
+TR_NO_THROW void tr_kernel_mask_make(tr_lane_type lanes, tr_predicate *out, uint32_t count, uint32_t period);
 
 typedef enum tr_mask_logic {
     TR_MASK_AND,
@@ -155,13 +155,13 @@ typedef enum tr_mask_logic {
     TR_MASK_SELECT
 } tr_mask_logic;
 
-void tr_kernel_mask_combine(tr_mask_logic logic, tr_predicate *out, const tr_predicate *x,
+TR_NO_THROW void tr_kernel_mask_combine(tr_mask_logic logic, tr_predicate *out, const tr_predicate *x,
                             const tr_predicate *y, const tr_predicate *mask);
 /* The code is one of the four arrangements that have halves. */
-void tr_kernel_mask_arrange(tr_lanes_operation operation, tr_predicate *out, const tr_predicate *x,
+TR_NO_THROW void tr_kernel_mask_arrange(tr_lanes_operation operation, tr_predicate *out, const tr_predicate *x,
                             const tr_predicate *y);
 /* A bit of `x` for each lane, from the `part`th such stretch of its bits. */
-void tr_kernel_mask_from_vector(tr_lane_type lanes, tr_predicate *out, const tr_vector_register *x,
+TR_NO_THROW void tr_kernel_mask_from_vector(tr_lane_type lanes, tr_predicate *out, const tr_vector_register *x,
                                 unsigned part);
 
 /* How elements in memory stand to a register's lanes. Each kind goes with a width, which is the element's. */
@@ -189,12 +189,12 @@ typedef struct tr_lane_transfer {
     uint8_t distribution, width, index_width;
 } tr_lane_transfer;
 
-void tr_kernel_vector_load(const tr_lane_transfer *transfer, tr_site site);
-void tr_kernel_vector_store(const tr_lane_transfer *transfer, tr_site site);
+TR_NO_THROW void tr_kernel_vector_load(const tr_lane_transfer *transfer, tr_site site);
+TR_NO_THROW void tr_kernel_vector_store(const tr_lane_transfer *transfer, tr_site site);
 /* The distribution is NORMAL, TWICE or SECONDS, of bits. */
-void tr_kernel_mask_load(tr_predicate *mask, const volatile void *address, tr_distribution distribution,
+TR_NO_THROW void tr_kernel_mask_load(tr_predicate *mask, const volatile void *address, tr_distribution distribution,
                          tr_site site);
-void tr_kernel_mask_store(const tr_predicate *mask, const volatile void *address,
+TR_NO_THROW void tr_kernel_mask_store(const tr_predicate *mask, const volatile void *address,
                           tr_distribution distribution, tr_site site);
 
 /* An UnalignReg. Stores through it write whole blocks, and it holds back the rest. */
@@ -209,20 +209,20 @@ typedef struct tr_carry_over {
 /* For `bytes`: as many as the last Squeeze kept, after those that it had counted before. */
 #define TR_SQUEEZED_BYTES UINT32_MAX
 
-void tr_kernel_carry_store(tr_carry_over *carry, const volatile void *address,
+TR_NO_THROW void tr_kernel_carry_store(tr_carry_over *carry, const volatile void *address,
                            const tr_vector_register *vector, uint32_t bytes, tr_site site);
-void tr_kernel_carry_flush(tr_carry_over *carry, tr_site site);
+TR_NO_THROW void tr_kernel_carry_flush(tr_carry_over *carry, tr_site site);
 /* Its scope ends while it holds bytes. */
-void tr_kernel_carry_lose(const tr_carry_over *carry);
+TR_NO_THROW void tr_kernel_carry_lose(const tr_carry_over *carry);
 /* A load goes through one that was never primed. */
-void tr_kernel_carry_miss(const volatile void *address, tr_site site);
+TR_NO_THROW void tr_kernel_carry_miss(const volatile void *address, tr_site site);
 
 /* The start and the end of a vector function. They nest. */
-void tr_kernel_function_begin(tr_site site);
-void tr_kernel_function_end(void);
+TR_NO_THROW void tr_kernel_function_begin(tr_site site);
+TR_NO_THROW void tr_kernel_function_end(void);
 /* Takes at most `most` from a counter and returns what it took. The counter is put back when the function
  * ends. */
-uint32_t tr_kernel_count_down(uint32_t *counter, uint32_t most);
+TR_NO_THROW uint32_t tr_kernel_count_down(uint32_t *counter, uint32_t most);
 
 /* Sort with a SortConfig, which is stable. `in_indices` and `out_indices` are of uint32_t, and may be NULL.
  */
@@ -234,7 +234,7 @@ typedef struct tr_sorting {
     bool descends;
 } tr_sorting;
 
-void tr_kernel_sort(const tr_sorting *sorting, tr_site site);
+TR_NO_THROW void tr_kernel_sort(const tr_sorting *sorting, tr_site site);
 
 typedef enum tr_memory_stream {
     TR_VECTOR_LOADS = 1,
@@ -242,6 +242,6 @@ typedef enum tr_memory_stream {
 } tr_memory_stream;
 
 /* LocalMemBar. Both are sets of tr_memory_stream. */
-void tr_kernel_memory_barrier(unsigned earlier, unsigned later, tr_site site);
+TR_NO_THROW void tr_kernel_memory_barrier(unsigned earlier, unsigned later, tr_site site);
 
 TR_END_C

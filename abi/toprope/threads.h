@@ -50,16 +50,16 @@ extern TR_PER_THREAD tr_dim3 tr_kernel_thread_index, tr_kernel_thread_extent, tr
 #endif
 
 /* Returns when all have ended. `loop` starts threads for as long as tr_kernel_threads allows. */
-void tr_kernel_run_threads(tr_dim3 extent, void (*loop)(const void *call), const void *call, tr_site site);
+TR_NO_THROW void tr_kernel_run_threads(tr_dim3 extent, void (*loop)(const void *call), const void *call, tr_site site);
 /* Sets the thread's index from its number. */
-void tr_kernel_place_thread(void);
+TR_NO_THROW void tr_kernel_place_thread(void);
 /* The function was declared, at `site`, for fewer threads than run it. */
-void tr_kernel_exceed_bound(uint32_t bound, bool is_written, tr_site site);
+TR_NO_THROW void tr_kernel_exceed_bound(uint32_t bound, bool is_written, tr_site site);
 
-void tr_kernel_thread_barrier(tr_site site);
-void tr_kernel_thread_fence(void);
+TR_NO_THROW void tr_kernel_thread_barrier(tr_site site);
+TR_NO_THROW void tr_kernel_thread_fence(void);
 /* In each turn of a loop that may be waiting for another thread or core. */
-void tr_kernel_thread_spin(void);
+TR_NO_THROW void tr_kernel_thread_spin(void);
 
 typedef enum tr_warp_operation {
     TR_WARP_SHUFFLE, /* gives the value of the lane `source` */
@@ -70,7 +70,7 @@ typedef enum tr_warp_operation {
 } tr_warp_operation;
 
 /* Waits for the lanes of the warp that take the same path. Values are bits, of `dtype` for a reduction. */
-uint64_t tr_kernel_warp(tr_warp_operation operation, tr_dtype dtype, uint64_t value, uint32_t source,
+TR_NO_THROW uint64_t tr_kernel_warp(tr_warp_operation operation, tr_dtype dtype, uint64_t value, uint32_t source,
                         tr_site site);
 
 typedef enum tr_thread_access {
@@ -81,11 +81,11 @@ typedef enum tr_thread_access {
 } tr_thread_access;
 
 /* Before an access that a library call makes for the thread. Gives the address to make it at. */
-void *tr_kernel_thread_access(tr_thread_access kind, const volatile void *address, uint32_t bytes,
+TR_NO_THROW void *tr_kernel_thread_access(tr_thread_access kind, const volatile void *address, uint32_t bytes,
                               tr_site site);
 
 /* The memory of a __ubuf__ array, which is the same each time for one `number`. With no bytes, it is extern.
  */
-void *tr_kernel_local_array(uint32_t number, uint32_t bytes, tr_site site);
+TR_NO_THROW void *tr_kernel_local_array(uint32_t number, uint32_t bytes, tr_site site);
 
 TR_END_C

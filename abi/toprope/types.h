@@ -20,6 +20,9 @@
 #define TR_INLINE static inline
 #endif
 
+/* Across a call that may throw, g++ keeps floats in memory, however seldom that call is made. */
+#define TR_NO_THROW __attribute__((nothrow))
+
 /* Numbered as aclDataType and ge::DataType are, so that a cast converts between them. */
 typedef enum tr_dtype {
     TR_FLOAT32 = 0,

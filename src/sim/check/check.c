@@ -185,6 +185,8 @@ static void follow_instruction(tr_checker *checker, const tr_event *event) {
     checker->step = *step;
     TR_EACH_TOUCH(touch, step)
         find_limit(checker, touch);
+    if (step->is_global && !known)
+        tr_step_join_columns(step);
     judge_step(checker, checker->listeners->of_kind[TR_EVENT_INSTRUCTION], event);
     core->is_sound[number] = known && checker->report_count == reports;
     if (known)

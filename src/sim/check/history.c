@@ -156,10 +156,38 @@ static bool may_concern_others(tr_checker *checker, const tr_touch *touch) {
            (area->region.for_host && area->region.owner) || checker->rereads > MOST_REREADS;
 }
 
-static void examine_global(tr_checker *checker, const tr_touch *touch) {
+typedef struct joined_lines {
+    tr_checker *checker;
+    const tr_touch *touch;
+    bool are_ordered;
+} joined_lines;
+
+static void probe_line(void *context, uint8_t *first, uint64_t bytes) {
+    joined_lines *self = context;
+    const tr_touch *touch = self->touch;
+    for (tr_use use = 0; use < (touch->writes ? TR_USE_COUNT : TR_USE_READ); use++) {
+        tr_ranges *maps[] = {&touch->area->latest[use], &touch->area->displaced[use]};
+        for (size_t i = 0; i < TR_LENGTH(maps); i++)
+            for (tr_marked_range part = {.end = (uintptr_t)first};
+                 maps[i]->count && tr_ranges_next(maps[i], &part, (uintptr_t)first + bytes);)
+                self->are_ordered &=
+                    tr_order_precedes(&self->checker->core->order, part.mark.stamp, touch->access->pipe);
+    }
+}
+
+/* Joined columns are examined singly only if their whole lines show something. `*is_clear` says whether those
+ * of the last that were did not. */
+static void examine_global(tr_checker *checker, const tr_touch *touch, bool *is_clear) {
     tr_use own = use_of(touch);
     if (checker->has_one_block)
         checker->is_in_doubt |= may_concern_others(checker, touch);
+    if (touch->joined_bytes) {
+        joined_lines lines = {checker, touch, true};
+        tr_touch_visit_joined(touch, probe_line, &lines);
+        *is_clear = lines.are_ordered;
+    }
+    if ((touch->joined_bytes || touch->is_joined) && *is_clear)
+        return;
     for (tr_use use = 0; use < (touch->writes ? TR_USE_COUNT : TR_USE_READ); use++) {
         if (use == TR_USE_ATOMIC && own == TR_USE_ATOMIC)
             continue;
@@ -186,10 +214,11 @@ void tr_history_examine(tr_checker *checker) {
     if (tr_step_runs(&checker->step) && tr_step_runs(&checker->step)->synchronises)
         checker->places.list.items[checker->place].synchronises = true;
     tr_touch *end = tr_step_end(&checker->step);
+    bool is_clear = false;
     for (tr_touch *first = checker->step.touches.items, *next; first != end; first = next) {
         for (next = first; next != end && next->access->pipe == first->access->pipe; next++) {
             if (next->area)
-                examine_global(checker, next);
+                examine_global(checker, next, &is_clear);
             else if (!next->is_global)
                 examine_local(checker, next);
         }
@@ -229,15 +258,23 @@ static void record_run(tr_checker *checker, const tr_touch *touch, uint64_t firs
         touch->area->is_read_back = tr_ranges_any(&touch->area->latest[TR_USE_WRITE], first, end);
 }
 
+static void record_line(void *context, uint8_t *first, uint64_t bytes) {
+    const joined_lines *self = context;
+    record_run(self->checker, self->touch, (uintptr_t)first, (uintptr_t)first + bytes);
+}
+
 void tr_history_record(tr_checker *checker) {
     TR_EACH_TOUCH(touch, &checker->step) {
-        if (!touch->area || touch->area->is_unrecorded)
+        if (!touch->area || touch->area->is_unrecorded || touch->is_joined)
             continue;
         /* Only who has read them matters, and so neighbouring tiles share a range. */
         if (touch->area->is_constant)
             touch->stamp.tick = UINT32_MAX;
-        TR_EACH_RUN(run, touch)
-            record_run(checker, touch, tr_run_inner_first(touch, run), tracked_end(touch, run));
+        if (touch->joined_bytes)
+            tr_touch_visit_joined(touch, record_line, &(joined_lines){checker, touch});
+        else
+            TR_EACH_RUN(run, touch)
+                record_run(checker, touch, tr_run_inner_first(touch, run), tracked_end(touch, run));
     }
 }
 

@@ -168,12 +168,29 @@ __attribute__((always_inline)) static inline void replace(tr_ranges *ranges, uin
     splice(ranges, own, removed, pieces, added);
 }
 
+/* The commonest change of all: the range at the position grows into free addresses. */
+static inline bool extend(tr_ranges *ranges, uint64_t first, uint64_t end, uint64_t low, uint64_t high) {
+    chunk *own = ranges->chunks.items[ranges->chunk];
+    uint32_t next = TR_MIN(ranges->index, own->count);
+    next += next < own->count && own->items[next].end == first;
+    if (!next || own->items[next - 1].end != first || own->items[next - 1].mark.words[0] != low ||
+        own->items[next - 1].mark.words[1] != high)
+        return false;
+    if (next < own->count ? own->items[next].first <= end
+                          : ranges->chunk + 1u < ranges->chunks.count &&
+                                ranges->chunks.items[ranges->chunk + 1]->items->first <= end)
+        return false;
+    own->items[next - 1].end = end;
+    return true;
+}
+
 void tr_ranges_set(tr_ranges *ranges, uint64_t first, uint64_t end, tr_mark mark) {
     if (first >= end)
         return;
     if (!ranges->chunks.count)
         insert_chunk(ranges, 0, CHUNK_RANGES);
-    replace(ranges, first, end, &mark);
+    if (!extend(ranges, first, end, mark.words[0], mark.words[1]))
+        replace(ranges, first, end, &mark);
 }
 
 void tr_ranges_erase(tr_ranges *ranges, uint64_t first, uint64_t end) {

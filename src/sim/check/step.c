@@ -73,7 +73,8 @@ void tr_step_describe(tr_step *step, const tr_event *event) {
         writes_globally |= touch->is_global && touch->writes;
         touch->stray = NULL;
         touch->area = NULL;
-        touch->floor = 0;
+        touch->floor = touch->joined_bytes = 0;
+        touch->is_joined = false;
         touch->limit = UINT64_MAX;
         if (event->instruction.stray_operands >> access->operand & 1) {
             touch->stray = &event->instruction.strays[access->operand];
@@ -84,6 +85,35 @@ void tr_step_describe(tr_step *step, const tr_event *event) {
     }
     step->is_global = is_global;
     step->writes_globally = writes_globally;
+}
+
+static bool is_column(const tr_touch *touch) {
+    const tr_access *access = touch->access;
+    return touch->area && !touch->stray && access->inner.count > 1 && access->outer.count == 1 &&
+           !(access->lanes[0] | access->lanes[1]) && !(access->flags & TR_ACCESS_ATOMIC);
+}
+
+void tr_step_join_columns(const tr_step *step) {
+    tr_touch *first = NULL;
+    TR_EACH_TOUCH(touch, step) {
+        if (!is_column(touch))
+            continue;
+        const tr_access *own = touch->access, *left = first ? first->access : NULL;
+        uint64_t width = first ? TR_MAX(first->joined_bytes, left->bytes) : 0;
+        touch->is_joined = first && own->address == left->address + width && touch->area == first->area &&
+                           own->flags == left->flags && own->pipe == left->pipe &&
+                           own->inner.count == left->inner.count && own->inner.stride == left->inner.stride;
+        if (touch->is_joined)
+            first->joined_bytes = width + own->bytes;
+        else
+            first = touch;
+    }
+}
+
+void tr_touch_visit_joined(const tr_touch *touch, tr_run_visitor *visit, void *context) {
+    tr_access whole = *touch->access;
+    whole.bytes = touch->joined_bytes;
+    tr_access_visit(&whole, touch->operand->dtype, visit, context);
 }
 
 void tr_step_free(tr_step *step) {

@@ -28,6 +28,10 @@ typedef struct tr_touch {
     /* The checker fills in the rest, and sets `limit` for every buffer and tensor. */
     struct tr_area *area; /* NULL in local memory */
     tr_stamp stamp;       /* in global memory */
+    /* A copy between layouts has a touch for each column of fractals. Where those lie side by side in global
+     * memory, the first has the width of them all, and the others are marked. */
+    uint64_t joined_bytes;
+    bool is_joined;
     /* Where the runs are. */
     tr_byte_run only_run;
     TR_LIST(tr_byte_run) spelt;
@@ -82,6 +86,10 @@ static inline bool tr_touch_leaves_slack(const tr_touch *touch) {
 
 /* The result holds until the instruction has run. */
 void tr_step_describe(tr_step *step, const tr_event *event);
+/* Once the touches have their areas. */
+void tr_step_join_columns(const tr_step *step);
+/* Visits the whole lines of a touch that has `joined_bytes`. */
+void tr_touch_visit_joined(const tr_touch *touch, tr_run_visitor *visit, void *context);
 /* Again, for an access that has moved. */
 void tr_touch_measure(tr_touch *touch);
 void tr_step_free(tr_step *step);

@@ -7,8 +7,6 @@
 #include "sim/isa/maths/rows.h"
 #include "sim/machine/bounds.h"
 
-#include <string.h>
-
 /* What is rare stays out of line, so that the short cuts save no registers. */
 #define NOINLINE __attribute__((noinline)) static
 #define INLINE __attribute__((always_inline)) static inline
@@ -207,46 +205,19 @@ static void make_scalar_access(tr_core *core, const tr_instruction *instruction)
     tr_execute(core, instruction);
 }
 
-NOINLINE void submit_outside_streaks(tr_core *core, const tr_instruction *instruction) {
+static void open_streak(tr_core *core, const tr_instruction *instruction) {
     const tr_operand *element = instruction->operand;
-    const tr_instruction_row *row = &tr_instruction_table[instruction->opcode];
-    if (tr_streaks_cover(core, instruction->opcode, element->address, instruction->count, element->buffer))
-        row->form->execute(row, instruction, &core->unit);
+    if (element->memory != TR_MEMORY_GM && instruction->count > element->bytes)
+        make_scalar_access(core, instruction);
     else
         tr_streaks_open(core, instruction, NULL, make_scalar_access);
-}
-
-INLINE void move_element(void *to, const void *from, uint64_t bytes) {
-    if (bytes == 4)
-        memcpy(to, from, 4);
-    else if (bytes == 2)
-        memcpy(to, from, 2);
-    else
-        memcpy(to, from, bytes);
-}
-
-INLINE void submit_in_streak(tr_core *core, const tr_instruction *instruction) {
-    const tr_operand *element = instruction->operand;
-    uint64_t bytes = instruction->count;
-    void *value = (void *)instruction->parameters;
-    if (element->memory != TR_MEMORY_GM && bytes > element->bytes)
-        make_scalar_access(core, instruction);
-    else if (!tr_streaks_continue(core->streaks, core->streak_count, instruction->opcode, instruction->site,
-                                  element->address, bytes, element->buffer))
-        submit_outside_streaks(core, instruction);
-    else if (instruction->opcode == TR_OP_GET_VALUE)
-        move_element(value, element->address, bytes);
-    else if (instruction->opcode == TR_OP_SET_VALUE)
-        move_element(element->address, value, bytes);
-    else
-        memcpy(value, &element->address, sizeof element->address);
 }
 
 /* Describing an instruction that is never deferred may read local memory. */
 void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction) {
     tr_submitter *submit = submitters[instruction->opcode];
     if (submit == submit_scalar)
-        submit_in_streak(core, instruction);
+        open_streak(core, instruction);
     else if (submit == submit_any || core->identity.kind == TR_CORE_CUBE)
         submit_plainly(core, instruction);
     else

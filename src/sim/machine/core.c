@@ -102,7 +102,7 @@ static bool claim_plainly(tr_core *core, tr_memory memory, uint64_t end) {
 static void become(tr_core *core, uint32_t index) {
     const tr_run *run = core->run;
     memset(&core->index, 0, offsetof(tr_core, function.counters) - offsetof(tr_core, index));
-    core->pending_store.count = 0;
+    core->pending_store.count = core->streaks.count = core->streaks.replaced = core->streaks.covered = 0;
     core->index = index;
     core->events = run->events;
     core->identity = tr_plan_identity(&run->plan, index);
@@ -221,7 +221,7 @@ void tr_core_listen(tr_core *core, uint32_t events, void (*on_event)(void *, tr_
 void tr_core_deliver_to_all(tr_core *core, const tr_event *event) {
     if (core->pending_store.count)
         tr_pointers_settle(core);
-    if (core->streak_count)
+    if (core->streaks.count)
         tr_streaks_end(core);
     if (core->listener) {
         core->listener(core->listener_context, core, event);

@@ -79,7 +79,6 @@ struct tr_core {
     /* Cleared for each core that this becomes */
     uint32_t index;
     uint32_t events; /* that some subscriber wants */
-    uint32_t streak_count, next_streak, covered;
     bool block_is_held; /* in an attempt: a thread has this core, or another of its block */
     /* If set, it is given the core's events in place of the subscribers. */
     void (*listener)(void *context, tr_core *core, const tr_event *event);
@@ -127,7 +126,7 @@ struct tr_core {
     tr_effects effects;
     struct tr_known_record *known_records; /* see repeats.h */
     uint64_t layouts;                      /* rises with each launch, and whenever buffers come or go */
-    tr_streak streaks[TR_STREAKS];
+    tr_streaks streaks;
     TR_LIST(tr_site) finding_sites; /* beside `findings` */
     TR_LIST(tr_pool) pools;
     TR_LIST(tr_span) kept_values;
@@ -171,7 +170,7 @@ static inline bool tr_core_announces(const tr_core *core, tr_event_kind kind) {
 void tr_core_deliver_to_all(tr_core *core, const tr_event *event);
 
 static inline void tr_core_deliver(tr_core *core, const tr_event *event) {
-    if (core->listener && !core->streak_count)
+    if (core->listener && !core->streaks.count)
         core->listener(core->listener_context, core, event);
     else
         tr_core_deliver_to_all(core, event);

@@ -171,8 +171,7 @@ static void announce_only(tr_core *core, const tr_instruction *record) {
 __attribute__((noinline)) static void
 see_outside_streaks(tr_core *core, tr_opcode opcode, const void *address, uint64_t bytes, const void *code) {
     tr_instruction record;
-    if (bytes && !tr_streaks_cover(core, opcode, address, bytes, 0) &&
-        describe(core, opcode, address, bytes, code, &record))
+    if (bytes && describe(core, opcode, address, bytes, code, &record))
         tr_streaks_open(core, &record, tr_pointers_source_end(core, address), announce_only);
 }
 
@@ -211,8 +210,7 @@ static inline void see(tr_opcode opcode, const void *address, uint64_t bytes, co
                              bytes, (tr_site){(const char *)code - 1});
     else if (!attempt)
         see_singly(core, opcode, address, bytes, code);
-    else if (!tr_streaks_continue(core->streaks, core->streak_count, opcode,
-                                  (tr_site){(const char *)code - 1}, address, bytes, 0))
+    else if (!tr_streaks_take(&core->streaks, opcode, (tr_site){(const char *)code - 1}, address, bytes, 0))
         see_outside_streaks(core, opcode, address, bytes, code);
 }
 

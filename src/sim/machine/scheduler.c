@@ -135,7 +135,7 @@ static void retire(tr_run *run, tr_core *core) {
  * the lock. */
 bool tr_scheduler_take_next(tr_core *core, uint32_t *index) {
     tr_run *run = core->run;
-    if (core->findings.count || core->streak_count || run->is_serial || run->shares.step > 1 ||
+    if (core->findings.count || core->streaks.count || run->is_serial || run->shares.step > 1 ||
         is_given_up(run) || !tr_shares_take(&run->shares, core->turn.thread, index))
         return false;
     core->turn.more_cores++;
@@ -160,7 +160,7 @@ static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
         tr_core_rewind(core);
     if (core->state == TR_CORE_STOPPED && core->failure == TR_OK)
         tr_signals_explain_stop(core);
-    if (core->streak_count)
+    if (core->streaks.count)
         tr_streaks_end(core);
     if (core->state == TR_CORE_STOPPED && core->function.threads)
         tr_threads_abandon(core);

@@ -4,27 +4,11 @@
 #include "sim/machine/run.h"
 
 enum {
-    LONGEST_BYTES = 4096, /* an eighth of the scalar cache, so that its lines age much as they would singly */
-    MOST_COVERED = 1024   /* then one is announced all the same, since the loop may be polling */
+    LONGEST_BYTES = 4096 /* an eighth of the scalar cache, so that its lines age much as they would singly */
 };
 
 static bool is_load(unsigned opcode) {
     return opcode == TR_OP_GET_VALUE || opcode == TR_OP_POINTER_LOAD;
-}
-
-static bool is_by_pointer(unsigned opcode) {
-    return opcode == TR_OP_POINTER_LOAD || opcode == TR_OP_POINTER_STORE;
-}
-
-bool tr_streaks_cover(tr_core *core, tr_opcode opcode, const uint8_t *address, uint64_t bytes,
-                      tr_buffer_handle buffer) {
-    for (const tr_streak *streak = core->streaks; streak < core->streaks + core->streak_count; streak++)
-        if (address >= streak->first && address < streak->next &&
-            bytes <= (uint64_t)(streak->next - address) && streak->buffer == buffer &&
-            (streak->opcode == opcode || (is_load(opcode) && streak->opcode != TR_OP_REFERENCE &&
-                                          is_by_pointer(opcode) == is_by_pointer(streak->opcode))))
-            return ++core->covered % MOST_COVERED != 0;
-    return false;
 }
 
 static void announce(tr_core *core, tr_streak *streak) {
@@ -47,30 +31,43 @@ static void announce(tr_core *core, tr_streak *streak) {
 }
 
 void tr_streaks_end(tr_core *core) {
-    tr_streak *end = core->streaks + core->streak_count;
-    core->streak_count = 0;
+    tr_streak *end = core->streaks.items + core->streaks.count;
+    core->streaks.count = 0;
     for (int loads = 1; loads >= 0; loads--)
-        for (tr_streak *streak = core->streaks; streak < end; streak++)
+        for (tr_streak *streak = core->streaks.items; streak < end; streak++)
             if (streak->unannounced != streak->next && is_load(streak->opcode) == loads)
                 announce(core, streak);
 }
 
-/* The streak that has reached its limit here, or else a new one, or the next in turn. */
-static tr_streak *place_for(tr_core *core, const tr_instruction *record) {
-    for (tr_streak *streak = core->streaks; streak < core->streaks + core->streak_count; streak++)
-        if (streak->next == record->operand->address && streak->opcode == record->opcode &&
-            streak->site.line == record->site.line && streak->site.where == record->site.where)
-            return streak;
-    return &core->streaks[core->streak_count < TR_STREAKS ? core->streak_count++
-                                                          : core->next_streak++ % TR_STREAKS];
+/* Loads that have just led the way to a store are not behind it. */
+static void keep_behind(tr_streak *loads, const tr_streak *stores, bool store_is_later) {
+    if (is_load(loads->opcode) && !is_load(stores->opcode) && loads->next + store_is_later <= stores->next)
+        loads->limit = TR_MIN(loads->limit, stores->next);
+}
+
+/* In place of the streak that has reached its limit there, or else as a new one, or the next in turn. */
+static void add(tr_streaks *streaks, tr_streak added) {
+    tr_streak *place = NULL;
+    for (tr_streak *each = streaks->items; each < streaks->items + streaks->count; each++) {
+        keep_behind(each, &added, true);
+        keep_behind(&added, each, false);
+        if (each->next == added.first && each->opcode == added.opcode && each->buffer == added.buffer &&
+            each->site.line == added.site.line && each->site.where == added.site.where)
+            place = each;
+    }
+    if (place)
+        added.first = place->first;
+    else
+        place = &streaks->items[streaks->count < TR_STREAKS ? streaks->count++ : streaks->replaced++ % TR_STREAKS];
+    *place = added;
 }
 
 void tr_streaks_open(tr_core *core, const tr_instruction *record, const uint8_t *limit,
                      void (*make)(tr_core *core, const tr_instruction *record)) {
-    uint32_t count = core->streak_count;
+    uint32_t count = core->streaks.count;
     tr_streaks_end(core);
     make(core, record);
-    core->streak_count = count; /* the others go on */
+    core->streaks.count = count; /* the others go on */
 
     const tr_operand *operand = record->operand;
     bool is_global = operand->memory == TR_MEMORY_GM;
@@ -86,7 +83,6 @@ void tr_streaks_open(tr_core *core, const tr_instruction *record, const uint8_t 
     else if (record->opcode == TR_OP_SET_VALUE || record->opcode == TR_OP_POINTER_STORE)
         attempt->before_streak(attempt, core, reach);
     uint8_t *next = reach.first + record->count;
-    *place_for(core, record) = (tr_streak){
-        next,           reach.end,   record->site, operand->buffer, record->opcode, operand->memory,
-        operand->dtype, reach.first, next};
+    add(&core->streaks, (tr_streak){next, reach.end, record->site, operand->buffer, record->opcode,
+                                    operand->memory, operand->dtype, reach.first, next});
 }

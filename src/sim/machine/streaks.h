@@ -3,13 +3,14 @@
  * The first is announced as usual, and opens a streak. Those that continue it only move its end. Before the
  * core announces anything else, each streak is announced as one long access: the loads, and then the stores.
  * That order loses nothing, because a load of bytes that a streak has already touched is left out. It could
- * only find what that earlier access finds. */
+ * only find what that earlier access finds. So a streak of loads stops short of one of stores ahead of it. */
 #pragma once
 
 #include "sim/machine/attempt.h"
 
 enum {
-    TR_STREAKS = 8
+    TR_STREAKS = 8,
+    TR_MOST_COVERED = 1024 /* then one is announced all the same, since the loop may be polling */
 };
 
 typedef struct tr_streak {
@@ -21,10 +22,25 @@ typedef struct tr_streak {
     uint8_t *first, *unannounced;
 } tr_streak;
 
-/* Whether an access continues a streak, which then includes it. */
-static inline bool tr_streaks_continue(tr_streak *streaks, uint32_t count, tr_opcode opcode, tr_site site,
-                                       const uint8_t *address, uint64_t bytes, tr_buffer_handle buffer) {
-    for (tr_streak *streak = streaks; streak < streaks + count; streak++) {
+typedef struct tr_streaks {
+    uint32_t count, replaced, covered;
+    tr_streak items[TR_STREAKS]; /* they need not be cleared */
+} tr_streaks;
+
+static inline bool tr_streak_covers(const tr_streak *streak, tr_opcode opcode, const uint8_t *address,
+                                    uint64_t bytes, tr_buffer_handle buffer) {
+    if (address < streak->first || address >= streak->next || bytes > (uint64_t)(streak->next - address) ||
+        streak->buffer != buffer)
+        return false;
+    return streak->opcode == opcode || (opcode == TR_OP_GET_VALUE && streak->opcode == TR_OP_SET_VALUE) ||
+           (opcode == TR_OP_POINTER_LOAD && streak->opcode == TR_OP_POINTER_STORE);
+}
+
+/* Whether an access continues a streak, which then includes it, or only repeats what one has. */
+static inline bool tr_streaks_take(tr_streaks *streaks, tr_opcode opcode, tr_site site, const uint8_t *address,
+                                   uint64_t bytes, tr_buffer_handle buffer) {
+    tr_streak *end = streaks->items + streaks->count;
+    for (tr_streak *streak = streaks->items; streak < end; streak++) {
         if (streak->next == address && streak->site.line == site.line && streak->site.where == site.where &&
             streak->opcode == opcode && streak->buffer == buffer &&
             bytes <= (uint64_t)(streak->limit - address)) {
@@ -32,13 +48,13 @@ static inline bool tr_streaks_continue(tr_streak *streaks, uint32_t count, tr_op
             return true;
         }
     }
+    for (const tr_streak *streak = streaks->items; streak < end; streak++)
+        if (tr_streak_covers(streak, opcode, address, bytes, buffer))
+            return ++streaks->covered % TR_MOST_COVERED != 0;
     return false;
 }
 
-/* Whether it only repeats what a streak has. */
-bool tr_streaks_cover(tr_core *core, tr_opcode opcode, const uint8_t *address, uint64_t bytes,
-                      tr_buffer_handle buffer);
-/* For an access that is neither. `make` announces it. The streak that it opens stays below `limit`, unless
+/* For an access that they do not take. `make` announces it. The streak that it opens stays below `limit`, unless
  * that is NULL. */
 void tr_streaks_open(tr_core *core, const tr_instruction *record, const uint8_t *limit,
                      void (*make)(tr_core *core, const tr_instruction *record));

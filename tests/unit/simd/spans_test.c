@@ -216,8 +216,9 @@ UNIT_TEST(sorts_match_the_portable_code) {
             fill((uint8_t *)scores, TR_FLOAT32, count);
             for (size_t i = 0; trial & 1 && i < count; i++) /* these differ only in their last bits */
                 scores[i] = 1 + 0x1p-23f * (float)tr_random_below(&seed, 40);
-            tr_span_order(order, scores, count);
-            tr_span_order_portably(right_order, scores, count);
+            size_t run = trial & 2 && count % TR_SHORT_RUN == 0 ? TR_SHORT_RUN : count;
+            tr_span_order(order, scores, count, run);
+            tr_span_order_portably(right_order, scores, count, run);
             assert_memory_equal(order, right_order, count * sizeof *order);
         }
     }

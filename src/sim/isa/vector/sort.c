@@ -57,6 +57,7 @@ static void read_scores(float *scores, const uint8_t *records, size_t count,
 static void move_records(uint8_t *to, const uint8_t *records, const uint32_t *order, size_t count,
                          size_t bytes) {
     if (bytes == TR_PAIR_BYTES)
+#pragma GCC unroll 4
         for (size_t i = 0; i < count; i++)
             memcpy(to + i * TR_PAIR_BYTES, records + (size_t)order[i] * TR_PAIR_BYTES, TR_PAIR_BYTES);
     else
@@ -95,11 +96,11 @@ static void execute_sort(const tr_instruction_row *row, const tr_instruction *in
     } else {
         read_scores(scores, memcpy(records, source->address, sizeof records), count, instruction);
     }
-    for (size_t first = 0, run = count / sorted_runs(instruction); first < count; first += run) {
-        tr_span_order(order, scores + first, run);
-        move_records(instruction->operand[0].address + first * bytes, records + first * bytes, order, run,
-                     bytes);
-    }
+    size_t run = count / sorted_runs(instruction);
+    tr_span_order(order, scores, count, run);
+    for (size_t first = 0; first < count; first += run)
+        move_records(instruction->operand[0].address + first * bytes, records + first * bytes, order + first,
+                     run, bytes);
 }
 
 const tr_form tr_form_sort = {.describe = describe_sort, .execute = execute_sort};
@@ -172,7 +173,7 @@ static uint64_t merge_lists(const tr_instruction *instruction, uint64_t repeat, 
     for (size_t i = count; i < padded; i++)
         scores[i] = -INFINITY;
     if (are_sorted)
-        tr_span_order(order, scores, padded);
+        tr_span_order(order, scores, padded, padded);
     else
         order_heads(order, scores, starts);
     if (merge->stops_early)

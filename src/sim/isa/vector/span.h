@@ -61,7 +61,7 @@ typedef struct tr_span_table {
     size_t (*find_extreme)(const float *values, size_t count, tr_reduction_kind kind);
     void (*add_eights)(float *out, const float *in, size_t groups); /* it has no portable code */
     double (*sum)(const float *values, size_t count);
-    void (*order)(uint32_t *order, const float *scores, size_t count);
+    void (*order)(uint32_t *order, const float *scores, size_t count, size_t run);
 } tr_span_table;
 
 /* Written only while no kernel runs. */
@@ -122,13 +122,14 @@ static inline double tr_span_sum_in_lanes(const float *values, size_t count) {
 }
 
 enum {
-    TR_ORDER_MULTIPLE = 16
+    TR_ORDER_MULTIPLE = 16,
+    TR_SHORT_RUN = 32 /* that of Sort32 */
 };
 
-/* The positions of the scores by falling tr_score_rank, equal ones in their own order. `count` is a positive
- * multiple of TR_ORDER_MULTIPLE. */
-void tr_span_order(uint32_t *order, const float *scores, size_t count);
-void tr_span_order_portably(uint32_t *order, const float *scores, size_t count);
+/* For each `run` of the scores, their positions in it by falling tr_score_rank, equal ones in their own order.
+ * `run` is a positive multiple of TR_ORDER_MULTIPLE. */
+void tr_span_order(uint32_t *order, const float *scores, size_t count, size_t run);
+void tr_span_order_portably(uint32_t *order, const float *scores, size_t count, size_t run);
 /* Puts any of those positions into that order. */
 void tr_span_reorder(uint32_t *order, size_t count, const float *scores);
 

@@ -30,12 +30,14 @@ void tr_span_reorder(uint32_t *order, size_t count, const float *scores) {
     }
 }
 
-void tr_span_order_portably(uint32_t *order, const float *scores, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        order[i] = (uint32_t)i;
-    tr_span_reorder(order, count, scores);
+void tr_span_order_portably(uint32_t *order, const float *scores, size_t count, size_t run) {
+    for (size_t first = 0; first < count; first += run) {
+        for (size_t i = 0; i < run; i++)
+            order[first + i] = (uint32_t)i;
+        tr_span_reorder(order + first, run, scores + first);
+    }
 }
 
-void tr_span_order(uint32_t *order, const float *scores, size_t count) {
-    (tr_span_dispatch.order ? tr_span_dispatch.order : tr_span_order_portably)(order, scores, count);
+void tr_span_order(uint32_t *order, const float *scores, size_t count, size_t run) {
+    (tr_span_dispatch.order ? tr_span_dispatch.order : tr_span_order_portably)(order, scores, count, run);
 }

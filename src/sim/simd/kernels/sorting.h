@@ -99,10 +99,11 @@ VECTOR uint32_t largest_word(words x) {
     return x[0];
 }
 
-/* Says whether the keys have lost any bits. `count` is a multiple of LANES. */
+/* Says whether the keys have lost any bits. `count` is a multiple of LANES. The first vector has `positions`,
+ * and each has `step` more than the last. */
 static bool make_keys(floats *keys, size_t height, const float *scores, size_t count,
-                      unsigned position_bits) {
-    words most = {0}, least_inverted = {0}, positions = lane_numbers();
+unsigned position_bits, words positions, uint32_t step) {
+    words most = {0}, least_inverted = {0};
     for (size_t i = 0; i < count / LANES; i++) {
         words places = places_of(load(scores + i * LANES));
         most = larger_words(most, places), least_inverted = larger_words(least_inverted, ~places);
@@ -111,7 +112,7 @@ static bool make_keys(floats *keys, size_t height, const float *scores, size_t c
     uint32_t least = ~largest_word(least_inverted);
     unsigned wanted = 32 - (unsigned)__builtin_clz((largest_word(most) - least) | 1) + position_bits;
     unsigned lost = wanted - TR_MIN(wanted, KEY_BITS);
-    for (size_t i = 0; i < count / LANES; i++, positions += LANES)
+    for (size_t i = 0; i < count / LANES; i++, positions += step)
         keys[i] = (floats)(((words)keys[i] - least) >> lost << position_bits | positions);
     for (size_t i = count / LANES; i < height; i++)
         keys[i] = (floats)splat_word(1u << KEY_BITS);
@@ -142,25 +143,59 @@ static void find_ties(uint32_t *keys, size_t count, const float *scores, uint32_
     }
 }
 
+/* One lane after another, and then a key above them all. */
+VECTOR void turn_keys(uint32_t *sorted, const floats *keys, size_t height) {
+    for (size_t i = 0; i < height; i++)
+#pragma GCC unroll 16
+        for (size_t lane = 0; lane < LANES; lane++)
+            memcpy(sorted + lane * height + i, (const float *)(keys + i) + lane, sizeof *sorted);
+    sorted[height * LANES] = 1u << KEY_BITS;
+}
+
 static void order_scores(uint32_t *order, const float *scores, size_t count) {
     unsigned position_bits = 64 - (unsigned)__builtin_clzll((count - 1) | (2 * LANES - 1));
     uint32_t positions = (1u << position_bits) - 1;
     size_t height = ((size_t)positions + 1) / LANES;
     floats keys[height];
     uint32_t sorted[height * LANES + 1];
-    bool has_lost_bits = make_keys(keys, height, scores, count, position_bits);
+    bool has_lost_bits = make_keys(keys, height, scores, count, position_bits, lane_numbers(), LANES);
     sort_keys(keys, height);
-    for (size_t i = 0; i < height; i++)
-#pragma GCC unroll 16
-        for (size_t lane = 0; lane < LANES; lane++)
-            memcpy(sorted + lane * height + i, (const float *)(keys + i) + lane, sizeof *sorted);
-    sorted[height * LANES] = 1u << KEY_BITS;
+    turn_keys(sorted, keys, height);
     if (has_lost_bits)
         find_ties(sorted, count, scores, positions);
     for (size_t i = 0; i < count; i += LANES)
         store(order + i, (floats)((words)load(sorted + i) & positions));
 }
 
+/* With a run in each lane, nothing moves between lanes. */
+static void order_side_by_side(uint32_t *order, const float *scores, size_t runs) {
+    enum { RUN = TR_SHORT_RUN, POSITION_BITS = 5 };
+    floats keys[RUN];
+    for (size_t lane = 0; lane < LANES; lane++)
+#pragma GCC unroll 8
+        for (size_t i = 0; i < RUN; i++)
+            memcpy((float *)(keys + i) + lane, scores + TR_MIN(lane, runs - 1) * RUN + i, sizeof *scores);
+    bool has_lost_bits = make_keys(keys, RUN, (const float *)keys, RUN * LANES, POSITION_BITS, (words){0}, 1);
+    sort_each_lane(keys, RUN);
+    uint32_t sorted[RUN * LANES + 1];
+    turn_keys(sorted, keys, RUN);
+    for (size_t first = 0; has_lost_bits && first < runs * RUN; first += RUN)
+        find_ties(sorted + first, RUN, scores + first, RUN - 1);
+    for (size_t i = 0; i < runs * RUN; i += LANES)
+        store(order + i, (floats)((words)load(sorted + i) & (RUN - 1)));
+}
+
+static void order_runs(uint32_t *order, const float *scores, size_t count, size_t run) {
+    for (size_t first = 0, runs; first < count; first += runs * run) {
+        runs = run == TR_SHORT_RUN ? TR_MIN((count - first) / run, LANES) : 1;
+        runs = runs > LANES / 2 ? runs : 1;
+        if (runs > 1)
+            order_side_by_side(order + first, scores + first, runs);
+        else
+            order_scores(order + first, scores + first, run);
+    }
+}
+
 static void install_sorting(void) {
-    tr_span_dispatch.order = order_scores;
+    tr_span_dispatch.order = order_runs;
 }

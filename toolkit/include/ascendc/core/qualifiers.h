@@ -10,7 +10,6 @@
 #ifdef __CUDACC__
 #define TOPROPE_API __device__ __forceinline__
 #define TOPROPE_INLINE TOPROPE_API
-#define TOPROPE_RARE TOPROPE_API
 #define TOPROPE_OBJECT [[maybe_unused]] static __device__ constexpr
 #define TOPROPE_EXPORT TOPROPE_API
 #define __aicore__ __device__
@@ -20,8 +19,6 @@
 #define TOPROPE_EXPORT extern "C" __attribute__((visibility("default")))
 // For the few small functions that every call goes through, even in a build without optimisation.
 #define TOPROPE_INLINE inline __attribute__((always_inline))
-// For the slow way out of one of those, so that a loop around it keeps its values in registers.
-#define TOPROPE_RARE __attribute__((cold, noinline))
 #endif
 
 #ifndef __global__

@@ -130,10 +130,17 @@ public:
     }
 
 private:
-    // An access that cannot be made inline. `value` is read, written or given an address. The tensor goes as
-    // a copy, so that the caller's can stay in registers.
-    TOPROPE_RARE static void submit(tr_opcode opcode, Tensor tensor, Index index, void *value, Site site) {
-        Record(opcode, site).operand(tensor.element(index)).count(sizeof(T)).parameters(value).submit();
+    // An access that cannot be made inline. `value` is read, written or given an address.
+    TOPROPE_INLINE static void submit(tr_opcode opcode, const Tensor &tensor, Index index, void *value,
+                                      Site site) {
+        const tr_operand element = tensor.element(index);
+#ifdef __CUDACC__
+        Record(opcode, site).operand(element).count(sizeof(T)).parameters(value).submit();
+#else
+        static_assert(sizeof(T) <= UINT16_MAX, "Toprope does not support elements of 64 KiB or more");
+        tr_kernel_element(element.address, {element.bytes, element.buffer}, site.where,
+                          {site.line, sizeof(T), opcode, element.memory, element.dtype}, value);
+#endif
     }
 
     TOPROPE_INLINE const Tensor &self() const { return static_cast<const Tensor &>(*this); }
@@ -255,7 +262,7 @@ private:
         return toprope::fast_path::is_direct<T>(state, index);
     }
 
-    TOPROPE_API tr_operand element(uint32_t index) const {
+    TOPROPE_INLINE tr_operand element(uint32_t index) const {
         return toprope::local_operand((*this)[index].state, toprope::dtype_of<T>);
     }
 };
@@ -321,7 +328,7 @@ private:
 
     TOPROPE_INLINE void expose() const {}
 
-    TOPROPE_API tr_operand element(uint64_t index) const {
+    TOPROPE_INLINE tr_operand element(uint64_t index) const {
         return toprope::global_operand(GetPhyAddr(index), toprope::dtype_of<T>);
     }
 
