@@ -34,8 +34,12 @@ static void add_footprint(tr_block *block, tr_footprint made) {
     lane *own = lock_lane(block);
     while (own->footprints.count && tr_footprint_size(&own->footprints.items[own->footprints.count - 1]) <=
                                         2 * tr_footprint_size(&made))
-        if (!tr_footprint_join(&made, &own->footprints.items[--own->footprints.count]))
+    {
+        tr_footprint earlier = own->footprints.items[--own->footprints.count];
+        if (!tr_footprint_join(&earlier, &made))
             tr_attempt_give_up(&block->all->attempt);
+        made = earlier;
+    }
     *TR_APPEND(&own->footprints) = made;
     pthread_mutex_unlock(&own->lock);
 }
@@ -216,8 +220,7 @@ void tr_block_begin_core(void *blocks, tr_core *core, const tr_event *event) {
             (tr_block){all, .thread = tr_core_thread(core), .cores_left = all->plan.core_count / count};
     }
     tr_block *block = all->items[index];
-    /* The last block often has a tail of its own. */
-    bool has_course = all->may_follow && index + 1 < count && tr_precedents_pay(&all->precedents, count);
+    bool has_course = all->may_follow && tr_precedents_pay(&all->precedents, count);
     bool follows = has_course && all->precedents.count && !block->has_left_precedents;
     if (has_course)
         take_course(block, core, follows ? &block->journal : NULL);

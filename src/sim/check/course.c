@@ -119,7 +119,7 @@ static bool follow_instruction(tr_course *course, tr_core *core, const tr_event 
         *known = of_record(course, event);
     bool is_global = false;
     for (const tr_operand *each = record->operand; each < record->operand + record->operand_count; each++) {
-        handles = mix(handles, each->buffer, 0);
+        handles = handles * UINT64_C(0x9e3779b97f4a7c15) + each->buffer;
         is_global |= each->memory == TR_MEMORY_GM;
     }
     course->digest = mix(course->digest, handles, *known);

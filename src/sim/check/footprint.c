@@ -10,6 +10,12 @@ static void append(tr_spans *spans, tr_span span) {
 
 /* Takes over `other`. */
 static void unite(tr_spans *spans, tr_spans *other) {
+    if (spans->count && other->count && spans->items[spans->count - 1].first <= other->items->first) {
+        for (size_t i = 0; i < other->count; i++)
+            append(spans, other->items[i]);
+        free(other->items);
+        *other = (tr_spans){0};
+    }
     tr_spans both = other->count ? *other : *spans;
     if (spans->count && other->count) {
         both = (tr_spans){0};

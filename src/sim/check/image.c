@@ -11,7 +11,7 @@
 enum {
     PAGE_BYTES = 16384,
     PATTERN_BYTES = 8,
-    PAGES_IN_SHARE = 4,
+    PAGES_IN_SHARE = 16,
     MOST_CACHED_PAGES = 256,
     HUGE_PAGE_BYTES = 2 << 20
 };
