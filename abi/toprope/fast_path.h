@@ -53,9 +53,9 @@ typedef struct tr_element_room {
 } tr_element_room;
 
 /* `value` is read, written or given an address. */
-TR_NO_THROW void tr_kernel_element(uint8_t *address, tr_element_room room, const char *file,
-                                        tr_element_call call, void *value)
-    __asm__(TR_VERSIONED(tr_kernel_element, TR_KERNEL_ABI_VERSION));
+TR_NO_THROW void
+tr_kernel_element(uint8_t *address, tr_element_room room, const char *file, tr_element_call call,
+                  void *value) __asm__(TR_VERSIONED(tr_kernel_element, TR_KERNEL_ABI_VERSION));
 
 /* Built programs and packages import these, so a link name stays for as long as TR_KERNEL_ABI_VERSION does.
  */

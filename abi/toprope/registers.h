@@ -79,8 +79,8 @@ TR_NO_THROW void tr_kernel_mask_begin(tr_predicate *mask);
 
 /* The code is a tr_opcode whose row is a TR_ELEMENTS. Sources that it does not read are NULL. */
 TR_NO_THROW void tr_kernel_vector_compute(tr_lanes_operation operation, tr_vector_register *out,
-                              const tr_vector_register *x, const tr_vector_register *y,
-                              const tr_predicate *mask, tr_scalar scalar);
+                                          const tr_vector_register *x, const tr_vector_register *y,
+                                          const tr_predicate *mask, tr_scalar scalar);
 
 /* The same on all the lanes of one register, with none of the bookkeeping, which takes longer than most rows
  * do. */
@@ -104,29 +104,35 @@ typedef enum tr_lane_combination {
 } tr_lane_combination;
 
 TR_NO_THROW void tr_kernel_vector_combine(tr_lanes_operation operation, tr_vector_register *out,
-                              const tr_vector_register *x, const tr_vector_register *y,
-                              const tr_predicate *mask);
+                                          const tr_vector_register *x, const tr_vector_register *y,
+                                          const tr_predicate *mask);
 /* x + y + carry, or with mode 1 x + ~y + carry, in 32 bits. With no `carry_in`, that is the mode. */
-TR_NO_THROW void tr_kernel_vector_carry(tr_lanes_operation operation, tr_predicate *carry, tr_vector_register *out,
-                            const tr_vector_register *x, const tr_vector_register *y,
-                            const tr_predicate *carry_in, const tr_predicate *mask);
+TR_NO_THROW void tr_kernel_vector_carry(tr_lanes_operation operation, tr_predicate *carry,
+                                        tr_vector_register *out, const tr_vector_register *x,
+                                        const tr_vector_register *y, const tr_predicate *carry_in,
+                                        const tr_predicate *mask);
 /* The mode is a tr_comparison. With no `y`, the scalar takes its place. */
-TR_NO_THROW void tr_kernel_vector_compare(tr_lanes_operation operation, tr_predicate *out, const tr_vector_register *x,
-                              const tr_vector_register *y, const tr_predicate *mask, tr_scalar scalar);
-TR_NO_THROW void tr_kernel_vector_select(tr_lane_type lanes, tr_vector_register *out, const tr_vector_register *x,
-                             const tr_vector_register *y, const tr_predicate *mask);
+TR_NO_THROW void tr_kernel_vector_compare(tr_lanes_operation operation, tr_predicate *out,
+                                          const tr_vector_register *x, const tr_vector_register *y,
+                                          const tr_predicate *mask, tr_scalar scalar);
+TR_NO_THROW void tr_kernel_vector_select(tr_lane_type lanes, tr_vector_register *out,
+                                         const tr_vector_register *x, const tr_vector_register *y,
+                                         const tr_predicate *mask);
 /* The operation has the lanes of `out` and a tr_rounding. Of the side that has more lanes, only every second
  * or fourth takes part, from the one that its code gives. */
-TR_NO_THROW void tr_kernel_vector_cast(tr_lanes_operation operation, tr_vector_register *out, const tr_vector_register *x,
-                           tr_lane_type from, const tr_predicate *mask, bool saturates);
+TR_NO_THROW void tr_kernel_vector_cast(tr_lanes_operation operation, tr_vector_register *out,
+                                       const tr_vector_register *x, tr_lane_type from,
+                                       const tr_predicate *mask, bool saturates);
 /* The code is a tr_reduction_kind, and the mode a tr_reduction_group. */
-TR_NO_THROW void tr_kernel_vector_reduce(tr_lanes_operation operation, tr_vector_register *out, tr_lane_type to,
-                             const tr_vector_register *x, const tr_predicate *mask);
+TR_NO_THROW void tr_kernel_vector_reduce(tr_lanes_operation operation, tr_vector_register *out,
+                                         tr_lane_type to, const tr_vector_register *x,
+                                         const tr_predicate *mask);
 /* Adds to each of 128 counters how many bytes of `x` equal its number plus `first`, or do not exceed that. */
-TR_NO_THROW void tr_kernel_vector_count(tr_vector_register *out, const tr_vector_register *x, const tr_predicate *mask,
-                            unsigned first, bool accumulates);
+TR_NO_THROW void tr_kernel_vector_count(tr_vector_register *out, const tr_vector_register *x,
+                                        const tr_predicate *mask, unsigned first, bool accumulates);
 /* The first lane is `first`, and each later one is 1 more, or with mode 1 they run the other way. */
-TR_NO_THROW void tr_kernel_vector_progress(tr_lanes_operation operation, tr_vector_register *out, tr_scalar first);
+TR_NO_THROW void tr_kernel_vector_progress(tr_lanes_operation operation, tr_vector_register *out,
+                                           tr_scalar first);
 
 typedef enum tr_arrangement {
     TR_ARRANGE_COPY,
@@ -141,8 +147,8 @@ typedef enum tr_arrangement {
 } tr_arrangement;
 
 TR_NO_THROW void tr_kernel_vector_arrange(tr_lanes_operation operation, tr_vector_register *out,
-                              const tr_vector_register *x, const tr_vector_register *y,
-                              const tr_predicate *mask);
+                                          const tr_vector_register *x, const tr_vector_register *y,
+                                          const tr_predicate *mask);
 
 /* Turns on every `period`th of the first `count` lanes. */
 TR_NO_THROW void tr_kernel_mask_make(tr_lane_type lanes, tr_predicate *out, uint32_t count, uint32_t period);
@@ -156,13 +162,13 @@ typedef enum tr_mask_logic {
 } tr_mask_logic;
 
 TR_NO_THROW void tr_kernel_mask_combine(tr_mask_logic logic, tr_predicate *out, const tr_predicate *x,
-                            const tr_predicate *y, const tr_predicate *mask);
+                                        const tr_predicate *y, const tr_predicate *mask);
 /* The code is one of the four arrangements that have halves. */
-TR_NO_THROW void tr_kernel_mask_arrange(tr_lanes_operation operation, tr_predicate *out, const tr_predicate *x,
-                            const tr_predicate *y);
+TR_NO_THROW void tr_kernel_mask_arrange(tr_lanes_operation operation, tr_predicate *out,
+                                        const tr_predicate *x, const tr_predicate *y);
 /* A bit of `x` for each lane, from the `part`th such stretch of its bits. */
-TR_NO_THROW void tr_kernel_mask_from_vector(tr_lane_type lanes, tr_predicate *out, const tr_vector_register *x,
-                                unsigned part);
+TR_NO_THROW void tr_kernel_mask_from_vector(tr_lane_type lanes, tr_predicate *out,
+                                            const tr_vector_register *x, unsigned part);
 
 /* How elements in memory stand to a register's lanes. Each kind goes with a width, which is the element's. */
 typedef enum tr_distribution {
@@ -192,10 +198,10 @@ typedef struct tr_lane_transfer {
 TR_NO_THROW void tr_kernel_vector_load(const tr_lane_transfer *transfer, tr_site site);
 TR_NO_THROW void tr_kernel_vector_store(const tr_lane_transfer *transfer, tr_site site);
 /* The distribution is NORMAL, TWICE or SECONDS, of bits. */
-TR_NO_THROW void tr_kernel_mask_load(tr_predicate *mask, const volatile void *address, tr_distribution distribution,
-                         tr_site site);
+TR_NO_THROW void tr_kernel_mask_load(tr_predicate *mask, const volatile void *address,
+                                     tr_distribution distribution, tr_site site);
 TR_NO_THROW void tr_kernel_mask_store(const tr_predicate *mask, const volatile void *address,
-                          tr_distribution distribution, tr_site site);
+                                      tr_distribution distribution, tr_site site);
 
 /* An UnalignReg. Stores through it write whole blocks, and it holds back the rest. */
 typedef struct tr_carry_over {
@@ -210,7 +216,7 @@ typedef struct tr_carry_over {
 #define TR_SQUEEZED_BYTES UINT32_MAX
 
 TR_NO_THROW void tr_kernel_carry_store(tr_carry_over *carry, const volatile void *address,
-                           const tr_vector_register *vector, uint32_t bytes, tr_site site);
+                                       const tr_vector_register *vector, uint32_t bytes, tr_site site);
 TR_NO_THROW void tr_kernel_carry_flush(tr_carry_over *carry, tr_site site);
 /* Its scope ends while it holds bytes. */
 TR_NO_THROW void tr_kernel_carry_lose(const tr_carry_over *carry);

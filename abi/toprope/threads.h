@@ -50,7 +50,8 @@ extern TR_PER_THREAD tr_dim3 tr_kernel_thread_index, tr_kernel_thread_extent, tr
 #endif
 
 /* Returns when all have ended. `loop` starts threads for as long as tr_kernel_threads allows. */
-TR_NO_THROW void tr_kernel_run_threads(tr_dim3 extent, void (*loop)(const void *call), const void *call, tr_site site);
+TR_NO_THROW void tr_kernel_run_threads(tr_dim3 extent, void (*loop)(const void *call), const void *call,
+                                       tr_site site);
 /* Sets the thread's index from its number. */
 TR_NO_THROW void tr_kernel_place_thread(void);
 /* The function was declared, at `site`, for fewer threads than run it. */
@@ -70,8 +71,8 @@ typedef enum tr_warp_operation {
 } tr_warp_operation;
 
 /* Waits for the lanes of the warp that take the same path. Values are bits, of `dtype` for a reduction. */
-TR_NO_THROW uint64_t tr_kernel_warp(tr_warp_operation operation, tr_dtype dtype, uint64_t value, uint32_t source,
-                        tr_site site);
+TR_NO_THROW uint64_t tr_kernel_warp(tr_warp_operation operation, tr_dtype dtype, uint64_t value,
+                                    uint32_t source, tr_site site);
 
 typedef enum tr_thread_access {
     TR_THREAD_LOAD,
@@ -82,7 +83,7 @@ typedef enum tr_thread_access {
 
 /* Before an access that a library call makes for the thread. Gives the address to make it at. */
 TR_NO_THROW void *tr_kernel_thread_access(tr_thread_access kind, const volatile void *address, uint32_t bytes,
-                              tr_site site);
+                                          tr_site site);
 
 /* The memory of a __ubuf__ array, which is the same each time for one `number`. With no bytes, it is extern.
  */

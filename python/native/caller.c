@@ -76,8 +76,9 @@ static bool bind_inputs(caller *self, PyObject *inputs, PyObject *named, bool ha
 }
 
 static bool take_outputs(caller *self, PyObject *out, parts *call) {
-    OWNED outputs = self->output_count == 1 ? PyTuple_Pack(1, out)
-                                            : PyObject_CallMethod(&self->base, "_several_outputs", "(O)", out);
+    OWNED outputs = self->output_count == 1
+                        ? PyTuple_Pack(1, out)
+                        : PyObject_CallMethod(&self->base, "_several_outputs", "(O)", out);
     if (!outputs)
         return false;
     call->out = Py_NewRef(self->output_count > 1 ? outputs : out);
@@ -105,8 +106,8 @@ static bool check_outputs(caller *self, const parts *call) {
 }
 
 static bool launch(caller *self, PyObject *out, const parts *call) {
-    OWNED stream =
-        self->is_on_gpu ? PyObject_CallMethod(&self->base, "_stream", "OO", call->inputs, out) : Py_NewRef(Py_None);
+    OWNED stream = self->is_on_gpu ? PyObject_CallMethod(&self->base, "_stream", "OO", call->inputs, out)
+                                   : Py_NewRef(Py_None);
     OWNED status = stream ? tr_python_call(self->op, &call->arguments.call, stream) : NULL;
     OWNED reported = status && status != Py_None ? PyObject_CallMethod(&self->base, "_report", "O", status)
                                                  : Py_XNewRef(status);
@@ -148,8 +149,8 @@ static int initialise(PyObject *object, PyObject *given, PyObject *named) {
     caller *self = (caller *)object;
     PyObject *op, *written, *export, *array_type;
     let_go(self);
-    if (!PyArg_ParseTuple(given, "OO!npOO", &op, &PyList_Type, &written, &self->output_count, &self->is_on_gpu,
-                          &export, &array_type))
+    if (!PyArg_ParseTuple(given, "OO!npOO", &op, &PyList_Type, &written, &self->output_count,
+                          &self->is_on_gpu, &export, &array_type))
         return -1;
     self->op = Py_NewRef(op);
     self->written = PySequence_List(written);

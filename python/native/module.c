@@ -54,7 +54,8 @@ static PyMethodDef functions[] = {
 
 static PyModuleDef_Slot slots[] = {{Py_mod_exec, tr_python_add_caller}, {0}};
 
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "toprope._native", .m_methods = functions, .m_slots = slots};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "toprope._native", .m_methods = functions,
+                                 .m_slots = slots};
 
 PyMODINIT_FUNC PyInit__native(void);
 

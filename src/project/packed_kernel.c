@@ -1,6 +1,7 @@
 #include "project/packed_kernel.h"
 
 #include "base/file.h"
+#include "base/pattern.h"
 #include "base/text_files.h"
 #include "compile/kernel_file.h"
 #include "compile/sources.h"
@@ -23,20 +24,48 @@ static char *tidy(const char *root, const char *path) {
     return tr_text_take(&text);
 }
 
-static tr_status list_files(const tr_kernel_origin *origin, const char *root, const tr_operator *op,
-                            const tr_soc *soc, tr_strings *files) {
-    TR_AUTO_STRINGS found = {0};
-    tr_status status = tr_sources_list(root, origin->folder, true, &found);
-    tr_kernels *kernels = tr_kernels_create(root, origin->folder, NULL, origin->flags);
-    tr_kernels_choose_file(kernels, origin->file);
-    if (status == TR_OK)
-        status = tr_kernels_list_files(kernels, op, soc, &found);
-    tr_kernels_free(kernels);
-    for (size_t i = 0; i < found.count; i++) {
-        TR_AUTO_FREE char *path = tidy(root, found.items[i]);
+static void add_files(const char *root, const tr_strings *found, tr_strings *files) {
+    for (size_t i = 0; i < found->count; i++) {
+        TR_AUTO_FREE char *path = tidy(root, found->items[i]);
         if (!tr_strings_contain(files, path) && tr_file_exists(path))
             tr_strings_add(files, "%s", path);
     }
+}
+
+/* False if the folder holds nothing but these `files`, and neither a flag nor an #include can lead out of it.
+ */
+static bool may_read_others(const tr_kernel_origin *origin, const char *folder, const tr_strings *files) {
+    for (size_t i = 0; i < origin->flags->count; i++)
+        if (!tr_pattern_matches("^-[DUWOgf]", origin->flags->items[i]))
+            return true;
+    TR_AUTO_STRINGS names = {0};
+    if (tr_folder_list(folder, &names) != TR_OK ||
+        names.count != files->count + tr_strings_contain(&names, "CMakeLists.txt"))
+        return true;
+    for (size_t i = 0; i < files->count; i++) {
+        TR_AUTO_FREE char *text = tr_text_file_read("", files->items[i]),
+                          *parent = tr_path_parent(files->items[i]);
+        if (strcmp(parent, folder) != 0 ||
+            tr_pattern_matches("include[ \t]*([\"<](/|.*\\.\\./)|[^ \t\"<])", text))
+            return true;
+    }
+    return false;
+}
+
+/* Asking the preprocessor takes a run of it for each combination of types. */
+static tr_status list_files(const tr_kernel_origin *origin, const char *root, const tr_operator *op,
+                            const tr_soc *soc, tr_strings *files) {
+    TR_AUTO_STRINGS found = {0};
+    TR_TRY(tr_sources_list(root, origin->folder, true, &found));
+    add_files(root, &found, files);
+    TR_AUTO_FREE char *folder = tidy(root, origin->folder);
+    if (!may_read_others(origin, folder, files))
+        return TR_OK;
+    tr_kernels *kernels = tr_kernels_create(root, origin->folder, NULL, origin->flags);
+    tr_kernels_choose_file(kernels, origin->file);
+    tr_status status = tr_kernels_list_files(kernels, op, soc, &found);
+    tr_kernels_free(kernels);
+    add_files(root, &found, files);
     return status;
 }
 

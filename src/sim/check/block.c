@@ -33,8 +33,7 @@ static void add_footprint(tr_block *block, tr_footprint made) {
     tr_footprint_claim(&made, &block->abandoned);
     lane *own = lock_lane(block);
     while (own->footprints.count && tr_footprint_size(&own->footprints.items[own->footprints.count - 1]) <=
-                                        2 * tr_footprint_size(&made))
-    {
+                                        2 * tr_footprint_size(&made)) {
         tr_footprint earlier = own->footprints.items[--own->footprints.count];
         if (!tr_footprint_join(&earlier, &made))
             tr_attempt_give_up(&block->all->attempt);
@@ -200,10 +199,10 @@ static void follow_event(void *context, tr_core *core, const tr_event *event) {
     if (block->has_left_precedents || !tr_course_follow(block->course, core, event)) {
         block->has_left_precedents = true;
     } else if (is_due_for_digest(block, event)) {
-        block->has_left_precedents = tr_attempt_is_given_up(&block->all->attempt) ||
-                                     !tr_precedents_have(&block->all->precedents,
-                                                         (block->events - 1) / TR_EVENTS_PER_DIGEST,
-                                                         block->course->digest);
+        block->has_left_precedents =
+            tr_attempt_is_given_up(&block->all->attempt) ||
+            !tr_precedents_have(&block->all->precedents, (block->events - 1) / TR_EVENTS_PER_DIGEST,
+                                block->course->digest);
         if (!block->has_left_precedents && event->kind == TR_EVENT_CORE_END)
             end_followed(block, true);
     }

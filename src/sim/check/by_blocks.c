@@ -96,11 +96,12 @@ bool tr_check_suits_blocks(const tr_launch *launch) {
 
 bool tr_check_by_blocks(const tr_launch *launch, tr_check_options options, tr_findings *findings,
                         tr_status *status) {
-    tr_blocks self = {{tr_block_before_streak, is_constant, options.unread_inputs || launch->subscriber_count},
-                     launch,
-                     options,
-                     .images = tr_images_take(launch),
-                     .items = tr_alloc(launch->block_dim, sizeof(tr_block *))};
+    tr_blocks self = {
+        {tr_block_before_streak, is_constant, options.unread_inputs || launch->subscriber_count},
+        launch,
+        options,
+        .images = tr_images_take(launch),
+        .items = tr_alloc(launch->block_dim, sizeof(tr_block *))};
     tr_launch attempt = *launch;
     attempt.attempt = &self.attempt;
     attempt.subscribers = &(tr_subscriber){&self, TR_EVENTS_BUT_TIME, .judges_bounds = true, .begin = begin,

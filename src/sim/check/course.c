@@ -40,9 +40,10 @@ static uint64_t of_record(const tr_course *course, const tr_event *event) {
                           record->extent | record->mode << 8 | event->instruction.is_streak << 16 |
                               (uint64_t)effects->dropped_bytes << 32);
     for (const tr_operand *each = record->operand; each < record->operand + record->operand_count; each++)
-        digest = mix(digest, each->memory == TR_MEMORY_GM ? 0 : (uintptr_t)each->address - course->local_start,
-                     each->memory | each->dtype << 8 |
-                         (uint64_t)(each->memory == TR_MEMORY_GM ? 0 : each->bytes) << 32);
+        digest =
+            mix(digest, each->memory == TR_MEMORY_GM ? 0 : (uintptr_t)each->address - course->local_start,
+                each->memory | each->dtype << 8 |
+                    (uint64_t)(each->memory == TR_MEMORY_GM ? 0 : each->bytes) << 32);
     for (size_t i = 0; i < effects->accesses.count; i++)
         digest = of_access(course, record, &effects->accesses.items[i], digest);
     return digest;

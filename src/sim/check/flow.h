@@ -62,8 +62,8 @@ void tr_flow_trace_moves(tr_flow *flow, const tr_step *step, const tr_unit *unit
 void tr_flow_trace_product(tr_flow *flow, const tr_step *step);
 /* Whether an Mmad has 8-bit factors, and a K that ends inside a fractal. */
 bool tr_step_pads_depth(const tr_step *step);
-/* Before such an Mmad: whether the rest of that fractal holds garbage in one factor, and anything but zeros in
- * the other. */
+/* Before such an Mmad: whether the rest of that fractal holds garbage in one factor, and anything but zeros
+ * in the other. */
 bool tr_flow_pads_depth_with_garbage(tr_flow *flow, const tr_step *step);
 /* The same as tr_flow_trace_product for an instruction in local memory that does not say what its results
  * depend on. */

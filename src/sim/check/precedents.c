@@ -10,7 +10,8 @@ bool tr_precedents_have(const tr_precedents *precedents, size_t index, uint64_t 
 void tr_precedents_add(tr_precedents *precedents, tr_digests *digests) {
     pthread_mutex_lock(&precedents->lock);
     size_t last = digests->count - 1;
-    if (precedents->count < TR_MOST_PRECEDENTS && !tr_precedents_have(precedents, last, digests->items[last])) {
+    if (precedents->count < TR_MOST_PRECEDENTS &&
+        !tr_precedents_have(precedents, last, digests->items[last])) {
         precedents->items[precedents->count] = *digests;
         precedents->count++;
     } else {

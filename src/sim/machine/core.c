@@ -27,9 +27,7 @@ static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
 static tr_core *idle_cores;
 
 /* By a thread's number in its launch, the one that it had last, which is in its cache. */
-static struct {
-    TR_UNSHARED tr_core *_Atomic core;
-} last_of[TR_MOST_SHARES];
+static struct { TR_UNSHARED tr_core *_Atomic core; } last_of[TR_MOST_SHARES];
 
 static void lock_idle_cores(void) {
     pthread_mutex_lock(&idle_lock);

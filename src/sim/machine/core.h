@@ -78,7 +78,7 @@ struct tr_core {
 
     /* Cleared for each core that this becomes */
     uint32_t index;
-    uint32_t events; /* that some subscriber wants */
+    uint32_t events;    /* that some subscriber wants */
     bool block_is_held; /* in an attempt: a thread has this core, or another of its block */
     /* If set, it is given the core's events in place of the subscribers. */
     void (*listener)(void *context, tr_core *core, const tr_event *event);
@@ -109,7 +109,7 @@ struct tr_core {
     char *failure_message; /* of TR_UNSUPPORTED */
     int signal, frame_count;
     void *fault_address;
-    pthread_t home; /* if set, no other thread may run it */
+    pthread_t home;     /* if set, no other thread may run it */
     tr_span own_object; /* the program or library that has the kernel, once a pointer has needed it */
     uint32_t pointer_source_count; /* past TR_POINTER_SOURCES, a pointer may lead anywhere */
     tr_function_state function;    /* as far as its lists */

@@ -4,9 +4,11 @@
 
 #include <string.h>
 
-_Static_assert(TR_OP_GET_VALUE < 16 && TR_OP_SET_VALUE < 16 && TR_OP_REFERENCE < 16, "they fit tr_element_call");
+_Static_assert(TR_OP_GET_VALUE < 16 && TR_OP_SET_VALUE < 16 && TR_OP_REFERENCE < 16,
+               "they fit tr_element_call");
 
-__attribute__((noinline)) static void submit(uint8_t *address, tr_element_room room, const char *file, tr_element_call call, void *value) {
+__attribute__((noinline)) static void submit(uint8_t *address, tr_element_room room, const char *file,
+                                             tr_element_call call, void *value) {
     tr_instruction record;
     record.site = (tr_site){file, call.line};
     record.opcode = call.opcode;
@@ -16,7 +18,8 @@ __attribute__((noinline)) static void submit(uint8_t *address, tr_element_room r
     record.count = call.bytes;
     record.scalar[0].integer = record.scalar[1].integer = 0;
     record.parameters = value;
-    record.operand[0] = (tr_operand){address, room.bytes, room.buffer, .memory = call.memory, .dtype = call.dtype};
+    record.operand[0] =
+        (tr_operand){address, room.bytes, room.buffer, .memory = call.memory, .dtype = call.dtype};
     tr_kernel_submit(&record);
 }
 
@@ -29,8 +32,8 @@ static inline void move(uint8_t *to, const uint8_t *from, unsigned bytes) {
         memcpy(to, from, bytes);
 }
 
-void tr_kernel_element(uint8_t *address, tr_element_room room, const char *file,
-                                        tr_element_call call, void *value) {
+void tr_kernel_element(uint8_t *address, tr_element_room room, const char *file, tr_element_call call,
+                       void *value) {
     tr_core *core = tr_current_core;
     if (!core || (call.memory != TR_MEMORY_GM && call.bytes > room.bytes) ||
         !tr_streaks_take(&core->streaks, call.opcode, (tr_site){file, call.line}, address, call.bytes,

@@ -28,7 +28,8 @@ tr_launch_plan tr_machine_plan(const tr_launch *launch) {
 
 tr_core_identity tr_plan_identity(const tr_launch_plan *plan, uint32_t index) {
     const tr_launch *launch = plan->launch;
-    uint32_t per_block = tr_plan_cores_per_block(plan), block = per_block == 1 ? index : index / per_block, place = index - block * per_block;
+    uint32_t per_block = tr_plan_cores_per_block(plan), block = per_block == 1 ? index : index / per_block,
+             place = index - block * per_block;
     tr_core_identity identity = {
         .kind = TR_CORE_COUPLED,
         .block = block,

@@ -29,9 +29,9 @@ struct tr_run {
     pthread_t caller;
 
     TR_UNSHARED pthread_mutex_t lock; /* for all below */
-    uint32_t threads; /* that have come to help the caller */
+    uint32_t threads;                 /* that have come to help the caller */
     uint32_t started, running, returned;
-    double busy_seconds; /* of all its cores together */
+    double busy_seconds;     /* of all its cores together */
     TR_LIST(tr_core *) live; /* started and not ended; those that paused longest ago come first */
     TR_LIST(tr_outcome) outcomes;
     tr_meetings *meetings;

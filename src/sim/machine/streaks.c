@@ -58,7 +58,9 @@ static void add(tr_streaks *streaks, tr_streak added) {
     if (place)
         added.first = place->first;
     else
-        place = &streaks->items[streaks->count < TR_STREAKS ? streaks->count++ : streaks->replaced++ % TR_STREAKS];
+        place =
+            &streaks
+                 ->items[streaks->count < TR_STREAKS ? streaks->count++ : streaks->replaced++ % TR_STREAKS];
     *place = added;
 }
 

@@ -37,8 +37,8 @@ static inline bool tr_streak_covers(const tr_streak *streak, tr_opcode opcode, c
 }
 
 /* Whether an access continues a streak, which then includes it, or only repeats what one has. */
-static inline bool tr_streaks_take(tr_streaks *streaks, tr_opcode opcode, tr_site site, const uint8_t *address,
-                                   uint64_t bytes, tr_buffer_handle buffer) {
+static inline bool tr_streaks_take(tr_streaks *streaks, tr_opcode opcode, tr_site site,
+                                   const uint8_t *address, uint64_t bytes, tr_buffer_handle buffer) {
     tr_streak *end = streaks->items + streaks->count;
     for (tr_streak *streak = streaks->items; streak < end; streak++) {
         if (streak->next == address && streak->site.line == site.line && streak->site.where == site.where &&
@@ -54,8 +54,8 @@ static inline bool tr_streaks_take(tr_streaks *streaks, tr_opcode opcode, tr_sit
     return false;
 }
 
-/* For an access that they do not take. `make` announces it. The streak that it opens stays below `limit`, unless
- * that is NULL. */
+/* For an access that they do not take. `make` announces it. The streak that it opens stays below `limit`,
+ * unless that is NULL. */
 void tr_streaks_open(tr_core *core, const tr_instruction *record, const uint8_t *limit,
                      void (*make)(tr_core *core, const tr_instruction *record));
 /* Announces them all, and forgets them. */

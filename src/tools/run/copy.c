@@ -19,6 +19,8 @@ enum {
     MAX_SETTINGS_BYTES = 1 << 20 /* a larger text file is data */
 };
 
+#define PYTHON_WORDS "python|\\b(py[a-z0-9]*|pip[0-9]*|whl)\\b"
+
 /* One call of tr_copy_folder. */
 typedef struct delivery {
     tr_scratch *scratch;
@@ -113,6 +115,7 @@ static tr_status copy_file(delivery *self, const char *path, const char *source,
     read_start(source, &start, sizeof start);
     if (is_in_the_way(name, &start))
         return TR_OK;
+    self->scratch->names_python |= tr_pattern_matches(PYTHON_WORDS, name);
     bool is_script = tr_mend_applies(name) || (bytes < MAX_SETTINGS_BYTES && memcmp(&start, "#!", 2) == 0);
     bool is_text =
         tr_name_is_source(name) || (bytes < MAX_SETTINGS_BYTES &&
@@ -121,6 +124,7 @@ static tr_status copy_file(delivery *self, const char *path, const char *source,
         return tr_file_copy(source, place);
 
     TR_AUTO_FREE char *folder = tr_path_parent(path), *text = tr_text_file_read("", source);
+    self->scratch->names_python = self->scratch->names_python || tr_pattern_matches(PYTHON_WORDS, text);
     tr_mentions mentions = tr_mentions_find(text, folder, &self->scratch->project);
     note_references(self, folder, name, text, &mentions);
     TR_AUTO_FREE char *relocated = tr_scratch_replace_mentions(self->scratch, text, &mentions);

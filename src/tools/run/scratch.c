@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "base/text_files.h"
 #include "compile/cache.h"
+#include "spec/reference/python.h"
 #include "tools/run/mend.h"
 #include "tools/run/search_scope.h"
 #include "tools/toolkit/toolkit.h"
@@ -45,31 +46,36 @@ static tr_status enter_environment(const tr_scratch *scratch) {
     /* With line tables, a finding in the host's code can name its line. */
     TR_AUTO_FREE char *flags = tr_format("-g1 %s", getenv("CXXFLAGS") ? getenv("CXXFLAGS") : "");
     setenv("CXXFLAGS", flags, 1);
+    /* With the toolkit on PATH already, the choice of a Python is left to tr_scratch_renew_python. */
+    TR_AUTO_FREE char *tools = tr_format("%s/bin", scratch->toolkit);
+    tr_environment_prepend("PATH", tools);
     TR_TRY(tr_environment_enter());
     TR_AUTO_FREE char *programs = tr_format("%s/" PYTHON "/bin", scratch->home);
     tr_environment_prepend("PATH", programs);
+    /* For a pip that scripts call by its own path. */
+    TR_AUTO_FREE char *python = tr_format("%s/python3", programs);
+    setenv("PIP_PYTHON", python, 1);
     return TR_OK;
 }
 
 tr_status tr_scratch_renew_python(const tr_scratch *scratch) {
     TR_AUTO_FREE char *folder = tr_format("%s/" PYTHON, scratch->home);
     TR_TRY(tr_folder_remove(folder));
-    TR_AUTO_FREE char *users = tr_process_find("python3");
-    if (!users)
+    TR_AUTO_FREE char *users = tr_process_find("python3"), *chosen = tr_python_interpreter(),
+                      *ours = tr_process_find(chosen);
+    char *first = users ? users : ours;
+    if (!first || !scratch->names_python)
         return TR_OK;
     TR_AUTO_FREE char *script = tr_format("%s/share/toprope/run/scratch_python.py", tr_install_prefix());
     TR_AUTO_FREE char *home = tr_format("HOME=%s", scratch->project.home);
     TR_AUTO_FREE char *modules = tr_format("PYTHONUSERBASE=%s", scratch->user_modules);
-    tr_process python = {.arguments = (char *[]){users, script, folder, NULL},
+    tr_process python = {.arguments = (char *[]){first, script, folder, users ? ours : NULL, NULL},
                          .environment = (char *[]){home, modules, NULL},
                          .capture = TR_CAPTURE_BOTH};
     tr_status status = tr_process_run(&python);
     TR_AUTO_FREE char *said = tr_text_take(&python.output);
     if (status == TR_OK && python.exit_code != 0)
-        return tr_fail(TR_BAD_INPUT, "%s could not make a Python for the scratch copy:\n%s", users, said);
-    /* For a pip that scripts call by its own path. */
-    TR_AUTO_FREE char *own = tr_format("%s/bin/python3", folder);
-    setenv("PIP_PYTHON", own, 1);
+        return tr_fail(TR_BAD_INPUT, "%s could not make a Python for the scratch copy:\n%s", first, said);
     return status;
 }
 

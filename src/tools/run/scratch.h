@@ -18,13 +18,15 @@ typedef struct tr_scratch {
     tr_strings brought;     /* the user's files and folders that were copied */
     uint64_t bytes;
     bool kept;
+    bool names_python; /* something that was copied is written in it, or may start it */
 } tr_scratch;
 
 /* `owned` are the user's folders that make up the project. `keep` is where to build and stay, or NULL for a
  * temporary folder. Makes the scratch folder's environment this process's own. */
 tr_status tr_scratch_open(const tr_strings *owned, const char *keep, tr_scratch *scratch);
 void tr_scratch_close(tr_scratch *scratch);
-/* Gives scripts a new Python of their own, which has the user's packages and takes whatever they install. */
+/* Gives scripts a new Python of their own, which has the user's packages and takes whatever they install.
+ * A project that does not name Python needs none. */
 tr_status tr_scratch_renew_python(const tr_scratch *scratch);
 
 /* Where the copy of one of the user's paths is. The caller frees it. */

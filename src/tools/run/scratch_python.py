@@ -1,12 +1,18 @@
-"""Makes the named folder a virtual environment that sees the packages of the Python which runs this."""
+"""Makes the named folder a virtual environment that sees the packages of the Python which runs this.
+
+Data generators need NumPy. If this Python lacks it, another one that is named after the folder takes over.
+"""
 
 import importlib.util
+import os
 import site
 import sys
 import venv
 from pathlib import Path
 
 folder = Path(sys.argv[1])
+if len(sys.argv) > 2 and not importlib.util.find_spec("numpy"):
+    os.execv(sys.argv[2], [sys.argv[2], __file__, folder])
 venv.create(folder, symlinks=True)
 packages = next(folder.glob("lib/python*/site-packages"))
 users = [*([site.getusersitepackages()] if site.ENABLE_USER_SITE else []), *site.getsitepackages()]

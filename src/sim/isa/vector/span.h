@@ -126,8 +126,8 @@ enum {
     TR_SHORT_RUN = 32 /* that of Sort32 */
 };
 
-/* For each `run` of the scores, their positions in it by falling tr_score_rank, equal ones in their own order.
- * `run` is a positive multiple of TR_ORDER_MULTIPLE. */
+/* For each `run` of the scores, their positions in it by falling tr_score_rank, equal ones in their own
+ * order. `run` is a positive multiple of TR_ORDER_MULTIPLE. */
 void tr_span_order(uint32_t *order, const float *scores, size_t count, size_t run);
 void tr_span_order_portably(uint32_t *order, const float *scores, size_t count, size_t run);
 /* Puts any of those positions into that order. */

@@ -101,8 +101,8 @@ VECTOR uint32_t largest_word(words x) {
 
 /* Says whether the keys have lost any bits. `count` is a multiple of LANES. The first vector has `positions`,
  * and each has `step` more than the last. */
-static bool make_keys(floats *keys, size_t height, const float *scores, size_t count,
-unsigned position_bits, words positions, uint32_t step) {
+static bool make_keys(floats *keys, size_t height, const float *scores, size_t count, unsigned position_bits,
+                      words positions, uint32_t step) {
     words most = {0}, least_inverted = {0};
     for (size_t i = 0; i < count / LANES; i++) {
         words places = places_of(load(scores + i * LANES));
@@ -169,7 +169,11 @@ static void order_scores(uint32_t *order, const float *scores, size_t count) {
 
 /* With a run in each lane, nothing moves between lanes. */
 static void order_side_by_side(uint32_t *order, const float *scores, size_t runs) {
-    enum { RUN = TR_SHORT_RUN, POSITION_BITS = 5 };
+    enum {
+        RUN = TR_SHORT_RUN,
+        POSITION_BITS = 5
+    };
+
     floats keys[RUN];
     for (size_t lane = 0; lane < LANES; lane++)
 #pragma GCC unroll 8

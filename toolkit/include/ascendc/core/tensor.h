@@ -143,7 +143,9 @@ private:
 #endif
     }
 
-    TOPROPE_INLINE const Tensor &self() const { return static_cast<const Tensor &>(*this); }
+    TOPROPE_INLINE const Tensor &self() const {
+        return static_cast<const Tensor &>(*this);
+    }
 
     const AscendC::ShapeInfo *shape_info = nullptr;
 };
