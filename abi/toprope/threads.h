@@ -28,7 +28,8 @@ typedef struct tr_thread_level {
 /* Threads are numbered with x fastest. */
 typedef struct tr_thread_state {
     uint32_t next, limit; /* the loop over threads may start these */
-    uint32_t current, count;
+    uint32_t placed;      /* the current one, unless it `is_flat`: see tr_thread_number */
+    uint32_t count;
     uint32_t ended;      /* threads that have come to the function's closing brace */
     bool is_flat;        /* it has only the x dimension */
     bool updates_freely; /* an atomic operation needs no call of tr_kernel_thread_access */
@@ -47,13 +48,18 @@ extern TR_PER_THREAD tr_thread_state tr_kernel_threads;
 #ifndef __cplusplus /* where they are threadIdx, blockDim, blockIdx and gridDim */
 extern TR_PER_THREAD tr_dim3 tr_kernel_thread_index, tr_kernel_thread_extent, tr_kernel_block_index,
     tr_kernel_block_extent;
+
+/* Of the current thread. A kernel's loops have one store less to make if the index can stand for it. */
+static inline uint32_t tr_thread_number(void) {
+    return tr_kernel_threads.is_flat ? tr_kernel_thread_index.x : tr_kernel_threads.placed;
+}
 #endif
 
 /* Returns when all have ended. `loop` starts threads for as long as tr_kernel_threads allows. */
 TR_NO_THROW void tr_kernel_run_threads(tr_dim3 extent, void (*loop)(const void *call), const void *call,
                                        tr_site site);
-/* Sets the thread's index from its number. */
-TR_NO_THROW void tr_kernel_place_thread(void);
+/* Makes that thread the current one. */
+TR_NO_THROW void tr_kernel_place_thread(uint32_t number);
 /* The function was declared, at `site`, for fewer threads than run it. */
 TR_NO_THROW void tr_kernel_exceed_bound(uint32_t bound, bool is_written, tr_site site);
 

@@ -1,5 +1,6 @@
 #include "compile/vector_functions.h"
 
+#include "compile/last_loop.h"
 #include "compile/lockstep.h"
 #include "toprope/kernel_traits.h"
 
@@ -161,46 +162,6 @@ static void mark_meetings(marker *self) {
     tr_text_free(&self->meeting);
 }
 
-/* Whether copies of a function's variables up to `end` can stand for them: none is a reference, an array or a
- * lambda, and none has its address taken. */
-static bool can_copy_variables(const tr_cpp_tokens *tokens, const tr_function *function, size_t end) {
-    for (size_t i = function->opening; i < end; i++)
-        if (tr_cpp_has(tokens, i, "& && decltype") ||
-            (tr_cpp_has(tokens, i, "[") && !tr_cpp_has(tokens, i - 2, "= ( + - / < > ? : ) ]")))
-            return false;
-    return true;
-}
-
-/* Hands a `for` that ends the function to toprope::take_turns. */
-static void share_last_loop(const marker *self, const tr_function *function) {
-    const tr_cpp_tokens *tokens = self->tokens;
-    size_t loop = function->body + 1;
-    for (; loop < function->end && !tr_cpp_has(tokens, loop, "for"); loop++)
-        loop = tr_cpp_has(tokens, loop, "( [ {") ? tr_cpp_partner(tokens, loop) : loop;
-    if (loop >= function->end || !tr_cpp_has(tokens, loop - 1, "{ } ;"))
-        return;
-    size_t closing = tr_cpp_partner(tokens, loop + 1), semicolons[2], count = 0;
-    for (size_t i = loop + 2; i < closing && count < 2; i++) {
-        if (tr_cpp_has(tokens, i, ";"))
-            semicolons[count++] = i;
-        i = tr_cpp_has(tokens, i, "( [ {") ? tr_cpp_partner(tokens, i) : i;
-    }
-    size_t last = closing + 1;
-    while (last < function->end && !tr_cpp_has(tokens, last, "; {"))
-        last++;
-    last = tr_cpp_has(tokens, last, "{") ? tr_cpp_partner(tokens, last) : last;
-    if (count < 2 || last + 1 != function->end || semicolons[0] + 1 == semicolons[1] ||
-        !can_copy_variables(tokens, function, semicolons[0]))
-        return;
-    tr_source_edits_add(self->edits, loop, loop + 2, "{");
-    tr_source_edits_add(
-        self->edits, semicolons[0], semicolons[0] + 1,
-        "; ::toprope::take_turns([=](int &toprope_turns) mutable __attribute__((always_inline)) "
-        "{ for (; toprope_turns-- > 0 && (");
-    tr_source_edits_add(self->edits, semicolons[1], semicolons[1] + 1, ");");
-    add_after(self, last, "}); }");
-}
-
 /* Only of threads that never wait. */
 static void share_loops(const marker *self) {
     const tr_source_unit *unit = self->unit;
@@ -217,7 +178,7 @@ static void share_loops(const marker *self) {
     for (size_t i = 0; i < unit->functions.count; i++)
         if (unit->functions.items[i].vector_kind == TR_FUNCTION_OF_THREADS && unit->functions.items[i].body &&
             !waits[i])
-            share_last_loop(self, &unit->functions.items[i]);
+            tr_last_loop_share(unit, &unit->functions.items[i], self->edits);
 }
 
 static void let_loops_wait(const marker *self, const tr_function *function) {

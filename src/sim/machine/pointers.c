@@ -233,24 +233,36 @@ static void see_source(const void *address, uint64_t bytes, const void *code) {
         see(TR_OP_POINTER_STORE, destination, bytes, code);
 }
 
-#define HOOKS(name, parameters, bytes)                                                                       \
+#define DECLARE_HOOKS(name, parameters, bytes)                                                               \
     void tr_kernel_read##name parameters;                                                                    \
     void tr_kernel_write##name parameters;                                                                   \
     void tr_kernel_copy_read##name parameters;                                                               \
     void tr_kernel_copy_read##name parameters {                                                              \
         see_source(address, bytes, __builtin_return_address(0));                                             \
-    }                                                                                                        \
-    void tr_kernel_read##name parameters {                                                                   \
-        see(TR_OP_POINTER_LOAD, address, bytes, __builtin_return_address(0));                                \
-    }                                                                                                        \
-    void tr_kernel_write##name parameters {                                                                  \
-        see(TR_OP_POINTER_STORE, address, bytes, __builtin_return_address(0));                               \
     }
 
+#define SIZED_HOOK(name, logged, opcode, bytes)                                                              \
+    void name(const void *address) {                                                                         \
+        tr_thread_log *log = tr_core_calling()->function.log;                                                \
+        if (log)                                                                                             \
+            logged(address, (const char *)__builtin_return_address(0) - 1, log);                             \
+        else                                                                                                 \
+            see(opcode, address, bytes, __builtin_return_address(0));                                        \
+    }
+
+#define SIZED_HOOKS(bytes)                                                                                   \
+    DECLARE_HOOKS(bytes, (const void *address), bytes)                                                       \
+    SIZED_HOOK(tr_kernel_read##bytes, tr_thread_log_load##bytes, TR_OP_POINTER_LOAD, bytes)                  \
+    SIZED_HOOK(tr_kernel_write##bytes, tr_thread_log_store##bytes, TR_OP_POINTER_STORE, bytes)
+
 /* src/compile/pointer_hooks.c puts calls of these into the assembly. */
-HOOKS(1, (const void *address), 1)
-HOOKS(2, (const void *address), 2)
-HOOKS(4, (const void *address), 4)
-HOOKS(8, (const void *address), 8)
-HOOKS(16, (const void *address), 16)
-HOOKS(_range, (const void *address, size_t bytes), bytes)
+TR_THREAD_LOG_SIZES(SIZED_HOOKS)
+DECLARE_HOOKS(_range, (const void *address, size_t bytes), bytes)
+
+void tr_kernel_read_range(const void *address, size_t bytes) {
+    see(TR_OP_POINTER_LOAD, address, bytes, __builtin_return_address(0));
+}
+
+void tr_kernel_write_range(const void *address, size_t bytes) {
+    see(TR_OP_POINTER_STORE, address, bytes, __builtin_return_address(0));
+}

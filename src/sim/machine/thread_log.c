@@ -14,12 +14,14 @@ enum {
     MOST_SINGLE_LOADS = 64, /* of a site */
     RUNS_PER_RECORD = 64,
     LONGEST_COMPARED = 16,
-    ROUGH_PIECE_SHIFT = 16
+    WHOLE_TENSOR_SHIFT = 62
 };
 
 /* A place in the source that makes accesses of one kind. */
 typedef struct site_state {
     tr_site site;
+    uint8_t *window;        /* where a hook's access needs no search: see open_window */
+    uint64_t window_starts; /* the number of addresses there at which one may start */
     uint8_t *first;
     uint64_t bytes; /* where its last access lay: a tensor, a buffer, or the kernel's own variables */
     tr_shadow_line *line;
@@ -86,7 +88,7 @@ static bool has_bit(const uint64_t *bits, unsigned thread) {
 }
 
 static void set_own_bit(uint64_t *bits) {
-    bits[tr_kernel_threads.current / 64] |= UINT64_C(1) << tr_kernel_threads.current % 64;
+    bits[tr_thread_number() / 64] |= UINT64_C(1) << tr_thread_number() % 64;
 }
 
 void tr_thread_log_join(tr_thread_log *log, uint32_t warp) {
@@ -146,7 +148,7 @@ static void add_loaded(void *context, tr_span span) {
 static void close_map(tr_thread_log *log, site_state *site) {
     if (site->map.words)
         tr_load_map_close(&site->map, add_loaded, &(map_reading){log, site->number});
-    site->bytes = 0; /* so that its next access looks for its tensor again */
+    site->window_starts = site->bytes = 0; /* so that its next access looks for its tensor again */
 }
 
 /* Loads come first: those that are left are of what the function found there. */
@@ -241,7 +243,7 @@ __attribute__((noinline)) static void find_race(tr_thread_log *log, site_state *
                            (uint32_t)TR_MIN(bytes, (uint64_t)LONGEST_COMPARED),
                            site->kind,
                            other_site->kind,
-                           tr_kernel_threads.current,
+                           tr_thread_number(),
                            other.thread,
                            other_site->site};
     if (is_handed_over(log, race.other_thread, race.thread) ||
@@ -344,7 +346,7 @@ static void try_map(const tr_core *core, site_state *site, const tr_region *regi
         return;
     if (!site->map.words) {
         unsigned shift = attempt->counts_constant_loads ? (unsigned)__builtin_ctzll(bytes | LONGEST_COMPARED)
-                                                        : ROUGH_PIECE_SHIFT;
+                                                        : WHOLE_TENSOR_SHIFT;
         tr_load_map_open(&site->map, (tr_span){site->first, site->first + site->bytes}, shift);
         site->misfits = attempt->counts_constant_loads ? (UINT64_C(1) << shift) - 1 : 0;
     }
@@ -453,7 +455,7 @@ static inline void mark(tr_thread_log *log, site_state *site, tr_thread_access k
         tr_shadow_line_refine(&log->shadow, line, offset | bytes);
     if (__builtin_expect(!(line->prepared >> (kind != TR_THREAD_LOAD) & 1), 0))
         prepare(log, site, line);
-    tr_shadow_mark own = {log->time, site->number, tr_kernel_threads.current};
+    tr_shadow_mark own = {log->time, site->number, tr_thread_number()};
     tr_shadow_cell *cell = line->cells + (offset >> line->shift), *end = cell + (bytes >> line->shift);
     do {
         if (kind == TR_THREAD_LOAD)
@@ -531,6 +533,92 @@ void *tr_thread_log_access(tr_thread_log *log, tr_thread_access kind, void *addr
         return note_in_span(log, usual, address, bytes);
     return tidy_and_note(log, kind, address, bytes, site);
 }
+
+/* Hooks */
+
+/* The site's span, if its accesses need no cells, or else the part of that in the line which it last marked.
+ */
+static void open_window(site_state *site, uint64_t bytes) {
+    tr_span window = {site->first, site->first + site->bytes};
+    const tr_shadow_line *line = site->is_own || site->uses_map ? NULL : site->line;
+    if (line)
+        window = (tr_span){TR_MAX(window.first, line->first),
+                           TR_MIN(window.end, line->first + TR_SHADOW_LINE_BYTES)};
+    bool is_ready = site->is_own || site->uses_map || (line && line->prepared >> site->kind & 1);
+    site->window = window.first;
+    site->window_starts = is_ready && window.first + bytes <= window.end
+                              ? (uint64_t)(window.end - window.first) - bytes + 1
+                              : 0;
+}
+
+__attribute__((noinline)) static void see_slowly(tr_thread_log *log, tr_thread_access kind, uint8_t *address,
+                                                 uint64_t bytes, tr_site where) {
+    if (log->core->run->plan.launch->attempt && tr_fiber_holds(&log->core->fiber, address))
+        return;
+    tr_thread_log_access(log, kind, address, bytes, where);
+    open_window(site_of(log, kind, where), bytes);
+}
+
+static inline bool is_own_or_old(const tr_thread_log *log, tr_shadow_mark mark, uint32_t thread) {
+    return mark.time <= log->last_barrier || mark.thread == thread;
+}
+
+/* False if there is more to it than one cell or bit, which nothing contests. */
+static inline __attribute__((always_inline)) bool mark_in_window(tr_thread_log *log, site_state *site,
+                                                                 tr_thread_access kind, uint8_t *address,
+                                                                 uint64_t bytes) {
+    if (kind == TR_THREAD_LOAD && site->uses_map) {
+        uint64_t offset = (uint64_t)(address - site->first);
+        if (site->map.used_count && site->map.shift == WHOLE_TENSOR_SHIFT)
+            return true;
+        if (bytes != UINT64_C(1) << site->map.shift || offset & (bytes - 1))
+            return false;
+        tr_load_map_mark(&site->map, offset);
+        return true;
+    }
+    const tr_shadow_line *line = site->line;
+    if (bytes != 1u << line->shift || (uintptr_t)address & (bytes - 1))
+        return false;
+    tr_shadow_cell *cell = line->cells + (uintptr_t)address % TR_SHADOW_LINE_BYTES / bytes;
+    uint32_t thread = tr_thread_number();
+    if (!is_own_or_old(log, cell->write, thread))
+        return false;
+    if (kind == TR_THREAD_STORE) {
+        if (!is_own_or_old(log, cell->read, thread))
+            return false;
+        cell->write = (tr_shadow_mark){log->time, site->number, thread, TR_CELL_STORED};
+        return true;
+    }
+    if (cell->read.flags & TR_CELL_SUSPECT)
+        return false;
+    if (is_ordered(log, cell->read, thread))
+        cell->read =
+            (tr_shadow_mark){log->time, site->number, thread,
+                             cell->read.flags | (cell->write.flags & TR_CELL_STORED ? 0 : TR_CELL_FOUND)};
+    return true;
+}
+
+static inline __attribute__((always_inline)) void see(tr_thread_log *log, tr_thread_access kind,
+                                                      uint8_t *address, uint64_t bytes, tr_site where) {
+    site_state *site = &log->sites[log->slots[first_slot(where) % SITE_SLOTS]];
+    bool is_usual = site->site.where == where.where && !log->is_unsettled &&
+                    (uintptr_t)address - (uintptr_t)site->window < site->window_starts;
+    if (is_usual && site->is_own)
+        return;
+    if (is_usual && mark_in_window(log, site, kind, address, bytes))
+        log->accesses++;
+    else
+        see_slowly(log, kind, address, bytes, where);
+}
+
+#define DEFINE_HOOKS(bytes)                                                                                  \
+    void tr_thread_log_load##bytes(const void *address, const void *code, tr_thread_log *log) {              \
+        see(log, TR_THREAD_LOAD, (uint8_t *)address, bytes, (tr_site){code});                                \
+    }                                                                                                        \
+    void tr_thread_log_store##bytes(const void *address, const void *code, tr_thread_log *log) {             \
+        see(log, TR_THREAD_STORE, (uint8_t *)address, bytes, (tr_site){code});                               \
+    }
+TR_THREAD_LOG_SIZES(DEFINE_HOOKS)
 
 void tr_thread_log_copy_source(tr_thread_log *log, void *address, uint64_t bytes, tr_site site) {
     if (log->site_count < MOST_SITES - 1)

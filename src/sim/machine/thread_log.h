@@ -35,6 +35,12 @@ void tr_thread_log_flush(tr_thread_log *log);
 /* Before the current thread's access. Gives where a library call should make it. */
 void *tr_thread_log_access(tr_thread_log *log, tr_thread_access kind, void *address, uint64_t bytes,
                            tr_site site);
+/* The same for the hooks of a checked build, which the compiler puts before plain loads and stores. */
+#define TR_THREAD_LOG_SIZES(each) each(1) each(2) each(4) each(8) each(16)
+#define TR_THREAD_LOG_HOOKS(bytes)                                                                           \
+    void tr_thread_log_load##bytes(const void *address, const void *code, tr_thread_log *log);               \
+    void tr_thread_log_store##bytes(const void *address, const void *code, tr_thread_log *log);
+TR_THREAD_LOG_SIZES(TR_THREAD_LOG_HOOKS)
 /* Likewise for a load that comes between a store's announcement and the store. */
 void tr_thread_log_copy_source(tr_thread_log *log, void *address, uint64_t bytes, tr_site site);
 /* The thread's last store has been made. */

@@ -98,6 +98,15 @@ static inline void go_on(open_run *run, uint32_t key, uint8_t *address, tr_shado
     *run = (open_run){key, address};
 }
 
+/* What decides its run: all but its time and thread. */
+static inline uint64_t identity_of(const tr_shadow_mark *mark) {
+    static const tr_shadow_mark counted = {.site = UINT16_MAX, .flags = 15};
+    uint64_t mask, bits;
+    memcpy(&mask, &counted, sizeof mask);
+    memcpy(&bits, mark, sizeof bits);
+    return bits & mask;
+}
+
 void tr_shadow_visit(tr_shadow *shadow, tr_shadow_visitor *visit, void *context) {
     if (shadow->lines.count)
         qsort(shadow->lines.items, shadow->lines.count, sizeof(tr_shadow_line *), by_address);
@@ -106,10 +115,15 @@ void tr_shadow_visit(tr_shadow *shadow, tr_shadow_visitor *visit, void *context)
         const tr_shadow_line *line = shadow->lines.items[i];
         const tr_shadow_cell *cell = line->cells;
         uint8_t *end = line->first + TR_SHADOW_LINE_BYTES;
-        for (uint8_t *address = line->first; address < end; address += 1 << line->shift, cell++) {
+        const size_t step = (size_t)1 << line->shift;
+        for (uint8_t *address = line->first; address < end; address += step, cell++) {
             uint32_t kind = cell->write.flags & TR_CELL_STORED ? TR_THREAD_STORE : TR_THREAD_UPDATE;
             go_on(&loads, cell->read.flags & TR_CELL_FOUND ? cell->read.site : 0, address, visit, context);
             go_on(&writes, cell->write.site ? kind << 16 | cell->write.site : 0, address, visit, context);
+            uint64_t read = identity_of(&cell->read), write = identity_of(&cell->write);
+            while (address + step < end && identity_of(&cell[1].read) == read &&
+                   identity_of(&cell[1].write) == write)
+                address += step, cell++;
         }
         if (i + 1 < shadow->lines.count && shadow->lines.items[i + 1]->first == end)
             continue;

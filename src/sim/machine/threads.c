@@ -149,9 +149,9 @@ static tr_fiber *take_fiber(tr_core *core, tr_threads *self) {
     return fiber;
 }
 
-void tr_kernel_place_thread(void) {
+void tr_kernel_place_thread(uint32_t number) {
     tr_dim3 extent = tr_kernel_thread_extent;
-    uint32_t number = tr_kernel_threads.current;
+    tr_kernel_threads.placed = number;
     tr_kernel_thread_index =
         tr_kernel_threads.is_flat
             ? (tr_dim3){number}
@@ -281,7 +281,7 @@ static tr_threads *threads_of(tr_core *core) {
 /* `reason` is the offset of a member of its warp. */
 static void wait_for_others(tr_core *core, size_t reason, tr_thread_request *request) {
     tr_threads *self = threads_of(core);
-    uint32_t thread = tr_kernel_threads.current;
+    uint32_t thread = tr_thread_number();
     tr_thread_level *level = tr_kernel_threads.level;
     if (core->function.log)
         tr_thread_log_settle(core->function.log);
@@ -294,9 +294,8 @@ static void wait_for_others(tr_core *core, size_t reason, tr_thread_request *req
         tr_fiber_suspend(self->running);
     else
         run_others(core, self);
-    tr_kernel_threads.current = thread;
     tr_kernel_threads.level = level;
-    tr_kernel_place_thread();
+    tr_kernel_place_thread(thread);
 }
 
 void tr_kernel_thread_barrier(tr_site site) {
@@ -351,7 +350,7 @@ void *tr_kernel_thread_access(tr_thread_access kind, const volatile void *addres
 
 void tr_kernel_exceed_bound(uint32_t bound, bool is_written, tr_site site) {
     tr_core *core = tr_core_calling();
-    tr_finding *finding = tr_kernel_threads.current
+    tr_finding *finding = tr_thread_number()
                               ? NULL
                               : tr_core_finding(core, TR_RULE_LAUNCH_BOUND, TR_ERROR, core->function.site);
     if (!finding)

@@ -5,4 +5,5 @@
 #include "ascendc/simt/conversions.h"
 #include "ascendc/simt/maths.h"
 #include "ascendc/simt/threads.h"
+#include "ascendc/simt/turns.h"
 #include "ascendc/simt/warp.h"

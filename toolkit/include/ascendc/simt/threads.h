@@ -32,10 +32,22 @@ struct Threads {
         : extent{x, y, z}, site(at) {}
 };
 
-TOPROPE_INLINE void enter_thread(uint32_t number) {
-    threadIdx.x = tr_kernel_threads.current = number;
-    if (unlikely(!tr_kernel_threads.is_flat))
-        tr_kernel_place_thread();
+// For what is not the kernel's own access, so that a checked build has no hooks there.
+#define TOPROPE_UNHOOKED __attribute__((no_sanitize("thread")))
+
+TOPROPE_UNHOOKED inline void enter_flat_thread(uint32_t number) {
+    threadIdx.x = number;
+}
+
+TOPROPE_UNHOOKED inline void enter_thread(uint32_t number) {
+    if (likely(tr_kernel_threads.is_flat))
+        enter_flat_thread(number);
+    else
+        tr_kernel_place_thread(number);
+}
+
+TOPROPE_UNHOOKED inline uint32_t thread_number() {
+    return tr_kernel_threads.is_flat ? threadIdx.x : tr_kernel_threads.placed;
 }
 
 template <typename Call> void loop_over_threads(const void *given) {
@@ -77,57 +89,6 @@ public:
 
 TOPROPE_INLINE void reach_statement(uint64_t number) {
     tr_kernel_threads.level->position = number << 32;
-}
-
-template <typename Loop> struct ParkedThread {
-    Loop loop;
-    uint32_t number;
-
-    // These copies are not the kernel's accesses, so a checked build has no hooks for them.
-    __attribute__((no_sanitize("thread"))) static ParkedThread from(const ParkedThread *place) {
-        return *place;
-    }
-
-    __attribute__((no_sanitize("thread"))) static void park(void *place, ParkedThread thread) {
-        new (place) ParkedThread(thread);
-    }
-
-    static void *operator new(size_t, void *place) { return place; }
-};
-
-// More turns at a time would outnumber the ways of the host's cache.
-template <typename Loop> __attribute__((noinline)) void resume_loops() {
-    constexpr int turns_at_a_time = 4;
-    auto *const first = reinterpret_cast<ParkedThread<Loop> *>(tr_kernel_threads.parking);
-    for (auto *end = first + tr_kernel_threads.parked, *kept = first; end != first;
-         end = kept, kept = first) {
-        for (auto *next = first; next != end; next++) {
-            ParkedThread<Loop> own = ParkedThread<Loop>::from(next);
-            int turns = turns_at_a_time;
-            enter_thread(own.number);
-            own.loop(turns);
-            if (turns < 0)
-                ParkedThread<Loop>::park(kept++, own);
-        }
-    }
-    tr_kernel_threads.parked = 0;
-}
-
-// A thread's loop strides over its neighbours' elements. Run to its end, it would miss the host's cache at
-// every turn. So threads are set aside there with their variables, and then make a few turns each, round and
-// round.
-template <typename Loop> TOPROPE_INLINE void take_turns(Loop loop) {
-    using Parked = ParkedThread<Loop>;
-    if constexpr (std::is_trivially_copyable_v<Loop> && sizeof(Parked) <= 512 && alignof(Parked) <= 64) {
-        Parked::park(tr_kernel_threads.parking + tr_kernel_threads.parked++ * sizeof(Parked),
-                     {loop, tr_kernel_threads.current});
-        tr_kernel_threads.resume = resume_loops<Loop>;
-        if (tr_kernel_threads.parked == TR_PARKING_BYTES / sizeof(Parked))
-            resume_loops<Loop>();
-    } else {
-        for (int turns = -1; turns < 0;)
-            loop(turns = INT32_MAX);
-    }
 }
 
 } // namespace toprope

@@ -6,7 +6,7 @@
 namespace toprope {
 
 TOPROPE_INLINE int32_t own_lane() {
-    return static_cast<int32_t>(tr_kernel_threads.current % TR_WARP_THREADS);
+    return static_cast<int32_t>(thread_number() % TR_WARP_THREADS);
 }
 
 template <typename T> TOPROPE_API T in_warp(tr_warp_operation operation, T value, int32_t source, Site site) {
