@@ -138,12 +138,11 @@ static void guard_host_memory(tr_device *device) {
     struct tr_races *self = device->races;
     tr_guards_remove(device, note_touch);
     size_t count;
-    TR_AUTO_FREE tr_region *allocations = tr_global_list(&count);
+    TR_AUTO_FREE tr_region *allocations = tr_global_list_for_host(&count);
     for (int use = 0; use < KEPT_USES; use++) /* reads first, as a write's guard must prevail */
         for (size_t i = HOST_LANE + 1; i < self->lanes.count; i++)
             for (size_t j = 0; j < count && !knows_all_of(self, host_clock(self), i); j++)
-                if (allocations[j].for_host)
-                    guard_unfinished(device, i, use, &allocations[j]);
+                guard_unfinished(device, i, use, &allocations[j]);
 }
 
 struct tr_races *tr_races_new(void) {

@@ -62,6 +62,17 @@ print(torch.ones(1).to("npu").device)
     assert python(toprope, code).stdout == "npu:0\n"
 
 
+def test_a_backward_pass_on_the_cpu_does_not_shut_the_device_out(toprope):
+    code = """
+import torch
+x = torch.ones(1, requires_grad=True)
+(2 * x).sum().backward()
+(3 * x.npu()).sum().backward()
+print(x.grad.item())
+"""
+    assert python(toprope, code).stdout == "5.0\n"
+
+
 def test_an_installed_torch_npu_is_left_alone(toprope):
     site = toprope.folder / "site"
     (site / "torch_npu-2.9.dist-info").mkdir(parents=True)

@@ -21,7 +21,9 @@ enum {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static TR_LIST(tr_region) allocations; /* in address order */
+typedef TR_LIST(tr_region) regions;
+static regions allocations; /* in address order */
+static regions hosts;       /* those that are `for_host`, which are asked for at every launch */
 
 static void lock_allocations(void) {
     pthread_mutex_lock(&lock);
@@ -64,6 +66,8 @@ static tr_status allocate(tr_region region, void **address) {
     memmove(allocations.items + rank + 1, allocations.items + rank,
             (allocations.count - 1 - rank) * sizeof(tr_region));
     allocations.items[rank] = region;
+    if (region.for_host)
+        *TR_APPEND(&hosts) = region;
     unlock_allocations();
     return TR_OK;
 }
@@ -114,6 +118,12 @@ tr_status tr_global_free(void *address) {
     size_t rank = rank_of(address);
     bool known = rank && allocations.items[rank - 1].address == address;
     uint64_t bytes = known ? allocations.items[rank - 1].bytes : 0;
+    for (size_t i = known && allocations.items[rank - 1].for_host ? hosts.count : 0; i-- > 0;) {
+        if (hosts.items[i].address == address) {
+            hosts.items[i] = hosts.items[--hosts.count];
+            break;
+        }
+    }
     if (known)
         memmove(allocations.items + rank - 1, allocations.items + rank,
                 (allocations.count-- - rank) * sizeof(tr_region));
@@ -140,12 +150,20 @@ bool tr_global_find(const void *address, tr_region *allocation) {
     return tr_global_nearest(address, allocation) && tr_region_holds(allocation, address);
 }
 
-tr_region *tr_global_list(size_t *count) {
+static tr_region *copy_of(const regions *list, size_t *count) {
     lock_allocations();
-    *count = allocations.count;
+    *count = list->count;
     tr_region *copy = tr_alloc(*count, sizeof *copy);
     for (size_t i = 0; i < *count; i++)
-        copy[i] = allocations.items[i];
+        copy[i] = list->items[i];
     unlock_allocations();
     return copy;
+}
+
+tr_region *tr_global_list(size_t *count) {
+    return copy_of(&allocations, count);
+}
+
+tr_region *tr_global_list_for_host(size_t *count) {
+    return copy_of(&hosts, count);
 }

@@ -79,5 +79,7 @@ bool tr_global_find(const void *address, tr_region *allocation);
 bool tr_global_nearest(const void *address, tr_region *allocation);
 /* Appends every live allocation, in address order, to a new array that the caller frees. */
 tr_region *tr_global_list(size_t *count);
+/* The same for those that are `for_host`, in any order. */
+tr_region *tr_global_list_for_host(size_t *count);
 
 TR_END_C
