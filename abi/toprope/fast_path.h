@@ -18,7 +18,7 @@ typedef enum tr_fast_mode {
 /* Stands for a copy of one run of whole blocks, within its tensors, that has at most `most_bytes`. */
 typedef struct tr_fast_copy {
     uint64_t most_bytes;
-    void (*move)(uint8_t *destination, const uint8_t *source, size_t bytes);
+    void (*move)(uint8_t *destination, const uint8_t *source, size_t bytes) TR_NO_THROW_TYPE;
 } tr_fast_copy;
 
 typedef struct tr_fast_path {

@@ -10,10 +10,10 @@
 TR_BEGIN_C
 
 /* `unit` is an address particular to the source file. It calls something that needs this kind of launch. */
-void tr_kernel_note_use(const void *unit, tr_launch_kind kind);
+TR_NO_THROW void tr_kernel_note_use(const void *unit, tr_launch_kind kind);
 /* The function `entry` declares its kind, for one tiling key or by default. */
-void tr_kernel_note_task_type(const void *unit, const char *entry, bool has_key, uint64_t key,
-                              tr_launch_kind kind);
+TR_NO_THROW void tr_kernel_note_task_type(const void *unit, const char *entry, bool has_key, uint64_t key,
+                                          tr_launch_kind kind);
 
 /* `uses` has a bit for each tr_launch_kind that some call needs. */
 static inline tr_launch_kind tr_kind_for_uses(unsigned uses) {
@@ -77,13 +77,13 @@ typedef struct tr_kernel_fact {
 /* Of the constructors that call the next two. The one that names the chip has 101. */
 #define TR_FACTS_PRIORITY 102
 
-void tr_kernel_note_facts(const tr_kernel_fact *noted);
+TR_NO_THROW void tr_kernel_note_facts(const tr_kernel_fact *noted);
 /* A __gm__ variable. */
-void tr_kernel_note_table(const volatile void *address, uint64_t bytes);
+TR_NO_THROW void tr_kernel_note_table(const volatile void *address, uint64_t bytes);
 
 /* The first time that a core asks in a launch, the build of the entry that it should run. Otherwise NULL. */
-void (*tr_kernel_take_build(void))(void);
+TR_NO_THROW void (*tr_kernel_take_build(void))(void);
 /* What is left of a device function in the host pass. */
-void tr_kernel_missing(const char *name) __attribute__((noreturn));
+TR_NO_THROW void tr_kernel_missing(const char *name) __attribute__((noreturn));
 
 TR_END_C

@@ -79,11 +79,6 @@ tr_cpp_tokens tr_cpp_tokenise(const char *source) {
     return tokens;
 }
 
-bool tr_cpp_token_is(const tr_cpp_token *token, const char *text) {
-    return *token->start == *text && strncmp(token->start, text, token->length) == 0 &&
-           text[token->length] == '\0';
-}
-
 bool tr_cpp_tokens_equal(const tr_cpp_token *a, const tr_cpp_token *b) {
     return a->length == b->length && memcmp(a->start, b->start, a->length) == 0;
 }

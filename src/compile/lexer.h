@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 TR_BEGIN_C
 
 /* A word, a number, a literal, "::", "##", "->", "==", or any other single character. Points into the source.
@@ -18,7 +20,11 @@ typedef TR_LIST(tr_cpp_token) tr_cpp_tokens;
 /* Comments, line continuations and the preprocessor's line markers are left out. */
 tr_cpp_tokens tr_cpp_tokenise(const char *source);
 
-bool tr_cpp_token_is(const tr_cpp_token *token, const char *text);
+static inline bool tr_cpp_token_is(const tr_cpp_token *token, const char *text) {
+    return *token->start == *text && strncmp(token->start, text, token->length) == 0 &&
+           text[token->length] == '\0';
+}
+
 bool tr_cpp_tokens_equal(const tr_cpp_token *a, const tr_cpp_token *b);
 bool tr_cpp_token_is_word(const tr_cpp_token *token);
 

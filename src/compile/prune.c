@@ -30,7 +30,7 @@ static bool may_lose_body(const tr_source_unit *unit, const tr_function *functio
 
 static void follow_names(const tr_cpp_tokens *tokens, size_t first, size_t end, candidates *all) {
     for (size_t i = first; i < end; i++) {
-        if (tokens->items[i].length < 2)
+        if (tokens->items[i].length < 2 || *tokens->items[i].start == ':')
             continue;
         candidate *found = bsearch(&tokens->items[i], all->items, all->count, sizeof *found, by_name);
         if (!found || found->is_named)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sim/simd/read_ahead.h"
-
 #include "toprope/types.h"
 
 #include <pthread.h>
