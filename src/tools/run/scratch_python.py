@@ -12,7 +12,7 @@ from pathlib import Path
 
 folder = Path(sys.argv[1])
 if len(sys.argv) > 2 and not importlib.util.find_spec("numpy"):
-    os.execv(sys.argv[2], [sys.argv[2], __file__, folder])
+    os.execv(sys.argv[2], [sys.argv[2], __file__, sys.argv[1]])
 venv.create(folder, symlinks=True)
 packages = next(folder.glob("lib/python*/site-packages"))
 users = [*([site.getusersitepackages()] if site.ENABLE_USER_SITE else []), *site.getsitepackages()]
