@@ -37,15 +37,15 @@ static bool can_copy_variables(const tr_cpp_tokens *tokens, const tr_function *f
     return true;
 }
 
-/* It errs towards yes. */
-static bool is_declared_before(const tr_cpp_tokens *tokens, const tr_function *function, size_t end,
-                               size_t name) {
-    for (size_t i = function->opening; i < end; i++)
+/* Where the function seems to declare that name before `end`, or 0. It errs towards finding one. */
+static size_t declaration_of(const tr_cpp_tokens *tokens, const tr_function *function, size_t end,
+                             size_t name) {
+    for (size_t i = function->opening; i < end && tr_cpp_has_name(tokens, name); i++)
         if (tr_cpp_tokens_equal(&tokens->items[i], &tokens->items[name]) &&
             (tr_cpp_has_name(tokens, i - 1) || tr_cpp_has(tokens, i - 1, "* > , )")) &&
             tr_cpp_has(tokens, i + 1, "= ; , ) ( {"))
-            return tr_cpp_has_name(tokens, name);
-    return false;
+            return i;
+    return 0;
 }
 
 static bool is_twice(const tr_cpp_tokens *tokens, size_t i, const char *signs) {
@@ -67,7 +67,8 @@ static bool may_take_reference(const tr_source_unit *unit, size_t argument) {
         return true;
     if (tr_cpp_has(tokens, callee, ">") && tr_cpp_has(tokens, callee - 2, "<"))
         callee -= 3;
-    if (!tr_cpp_has_name(tokens, callee))
+    bool declares = tr_cpp_has_name(tokens, callee - 1) || tr_cpp_has(tokens, callee - 1, "&");
+    if (!tr_cpp_has_name(tokens, callee) || declares)
         return true;
     for (const tr_function *each = unit->functions.items;
          each < unit->functions.items + unit->functions.count; each++) {
@@ -81,13 +82,17 @@ static bool may_take_reference(const tr_source_unit *unit, size_t argument) {
 }
 
 /* Whether the variable at `first` may be changed there. */
-static bool may_change(const tr_source_unit *unit, size_t first) {
+static bool may_change(const tr_source_unit *unit, size_t first, size_t declaration) {
     const tr_cpp_tokens *tokens = &unit->source.tokens;
     size_t end = first + 1;
     while (tr_cpp_has(tokens, end, "."))
         end += 2;
     if (tr_cpp_has(tokens, end, "[ ->"))
-        return end > first + 1;
+        return end > first + 1 ||
+               !tr_cpp_has(tokens,
+                           declaration - 1 -
+                               tr_cpp_has(tokens, declaration - 1, "const __restrict__ __restrict"),
+                           "*");
     while (tr_cpp_has(tokens, first - 1, "(") && tr_cpp_has(tokens, end, ")") &&
            !tr_cpp_has_name(tokens, first - 2) && !tr_cpp_has(tokens, first - 2, ">"))
         first--, end++;
@@ -110,9 +115,10 @@ static bool changes_only_index(const tr_source_unit *unit, const tr_function *fu
         bool is_lambda = tr_cpp_has(tokens, i, "[") && tr_cpp_has(tokens, i - 1, "= ( , ; {");
         if (casts_to_reference || is_lambda || tr_cpp_has(tokens, i, "asm __asm__"))
             return false;
-        if (!tr_cpp_has(tokens, i - 1, ". -> ::") &&
+        size_t declaration = declaration_of(tokens, function, loop->semicolons[0], i);
+        if (declaration && !tr_cpp_has(tokens, i - 1, ". -> ::") &&
             !tr_cpp_tokens_equal(&tokens->items[i], &tokens->items[loop->semicolons[1] + 1]) &&
-            is_declared_before(tokens, function, loop->semicolons[0], i) && may_change(unit, i))
+            may_change(unit, i, declaration))
             return false;
     }
     return true;
@@ -125,7 +131,7 @@ void tr_last_loop_share(const tr_source_unit *unit, const tr_function *function,
         return;
     size_t step = loop.semicolons[1] + 1;
     bool has_index =
-        is_assignment(tokens, step + 1) && is_declared_before(tokens, function, loop.semicolons[0], step);
+        is_assignment(tokens, step + 1) && declaration_of(tokens, function, loop.semicolons[0], step);
     TR_AUTO_FREE char *index =
         tr_format("%.*s", has_index ? (int)tokens->items[step].length : 0, tokens->items[step].start);
     tr_source_edits_add(edits, loop.first, loop.first + 2, "{");

@@ -19,7 +19,7 @@ def test_threads_branch_share_and_wait(toprope, options):
 def test_threads_that_share_out_a_loop_do_what_each_would_alone(toprope):
     toprope("cc", "--soc", "ascend950", Path(__file__).parent / "last_loops.asc", "-o", "loops")
     for option in ("--check", "--no-check"):
-        assert toprope("exec", "--soc", "ascend950", option, "--", "./loops").stdout == "of 24\n"
+        assert toprope("exec", "--soc", "ascend950", option, "--", "./loops").stdout == "of 26\n"
 
 
 @pytest.mark.parametrize(
