@@ -1,72 +1,11 @@
 #include "sim/machine/thread_log.h"
 
 #include "sim/machine/bounds.h"
-#include "sim/machine/load_map.h"
 #include "sim/machine/run.h"
-#include "sim/machine/thread_shadow.h"
+#include "sim/machine/thread_log_state.h"
 #include "toprope/copy.h"
 
 #include <string.h>
-
-enum {
-    MOST_SITES = 4096,
-    SITE_SLOTS = 2 * MOST_SITES,
-    MOST_SINGLE_LOADS = 64, /* of a site */
-    RUNS_PER_RECORD = 64,
-    LONGEST_COMPARED = 16,
-    WHOLE_TENSOR_SHIFT = 62
-};
-
-/* A place in the source that makes accesses of one kind. */
-typedef struct site_state {
-    tr_site site;
-    uint8_t *window;        /* where a hook's access needs no search: see open_window */
-    uint64_t window_starts; /* the number of addresses there at which one may start */
-    uint8_t *first;
-    uint64_t bytes; /* where its last access lay: a tensor, a buffer, or the kernel's own variables */
-    tr_shadow_line *line;
-    tr_load_map map;  /* of the first constant tensor that it loaded from */
-    uint64_t misfits; /* bits of an offset or a size that the map cannot record */
-    bool uses_map;    /* that is where its last access lay */
-    uint16_t number, slot;
-    uint8_t kind; /* tr_thread_access */
-    bool is_own;
-    uint8_t single_loads;
-    uint8_t reported; /* a bit for each tr_race_excuse */
-} site_state;
-
-/* A store that races, and does no harm if it changes nothing. */
-typedef struct contested_store {
-    site_state *site;
-    tr_thread_race race;
-    uint8_t earlier[LONGEST_COMPARED];
-} contested_store;
-
-typedef struct run {
-    tr_span span;
-    uint32_t group; /* its site, kind and memory, which one record has in common */
-} run;
-
-struct tr_thread_log {
-    /* Cleared for each function */
-    tr_core *core;
-    uint64_t accesses;
-    uint32_t time, last_barrier, last_meeting[TR_MOST_THREADS / TR_WARP_THREADS];
-    bool synchronises, is_unsettled;
-    contested_store contested;
-    uint64_t fenced[TR_MOST_THREADS / 64], listening[TR_MOST_THREADS / 64];
-
-    /* Kept */
-    tr_shadow shadow;
-    TR_LIST(run) runs;
-    max_align_t stand_in;
-    uint32_t site_count;
-    uint16_t slots[SITE_SLOTS];
-    site_state sites[MOST_SITES]; /* from 1 */
-};
-
-static const tr_opcode opcodes[] = {TR_OP_THREAD_LOAD, TR_OP_THREAD_STORE, TR_OP_THREAD_UPDATE,
-                                    TR_OP_THREAD_UPDATE};
 
 static void forget_sites(tr_thread_log *log) {
     for (; log->site_count; log->site_count--)
@@ -100,82 +39,9 @@ void tr_thread_log_note_signal(tr_thread_log *log, bool is_fence) {
     set_own_bit(is_fence ? log->fenced : log->listening);
 }
 
-/* Reading out */
-
-static void add_run(void *context, tr_thread_access kind, uint16_t site, tr_span span) {
-    tr_thread_log *log = context;
-    bool is_global = !tr_pointers_is_local(log->core, span.first);
-    while (span.first < span.end) {
-        uint64_t room = is_global ? tr_bounds_global_bytes(log->core, span.first) : 0;
-        uint8_t *end = room && room < (uint64_t)(span.end - span.first) ? span.first + room : span.end;
-        *TR_APPEND(&log->runs) = (run){{span.first, end}, (uint32_t)kind << 24 | site << 1 | is_global};
-        span.first = end;
-    }
-}
-
-static int by_group(const void *left, const void *right) {
-    const run *a = left, *b = right;
-    return a->group != b->group ? (a->group < b->group ? -1 : 1) : a->span.first < b->span.first ? -1 : 1;
-}
-
-static void announce_made(tr_thread_log *log, uint32_t group, const tr_span *spans, uint32_t count) {
-    tr_core *core = log->core;
-    tr_runs runs = {spans, count, .synchronises = log->synchronises, .is_unchanged = tr_shadow_is_unchanged,
-                    .context = &log->shadow};
-    core->site = log->sites[group >> 1 & UINT16_MAX].site;
-    tr_instruction record = tr_function_record(core, opcodes[group >> 24],
-                                               group & 1 ? TR_MEMORY_GM : TR_MEMORY_UB, &runs, core->site);
-    const tr_instruction_row *row = &tr_instruction_table[record.opcode];
-    tr_effects_clear(&core->effects);
-    row->form->describe(row, &record, &core->unit, &core->effects);
-    tr_event event = {TR_EVENT_INSTRUCTION, record.site,
-                      .instruction = {&record, row, &core->effects, .is_streak = true}};
-    tr_core_deliver(core, &event);
-    if (!core->run->plan.launch->attempt)
-        TR_ANNOUNCE(core, TR_EVENT_EXECUTED, .instruction = event.instruction);
-}
-
-typedef struct map_reading {
-    tr_thread_log *log;
-    uint16_t site;
-} map_reading;
-
-static void add_loaded(void *context, tr_span span) {
-    const map_reading *reading = context;
-    add_run(reading->log, TR_THREAD_LOAD, reading->site, span);
-}
-
-static void close_map(tr_thread_log *log, site_state *site) {
-    if (site->map.words)
-        tr_load_map_close(&site->map, add_loaded, &(map_reading){log, site->number});
-    site->window_starts = site->bytes = 0; /* so that its next access looks for its tensor again */
-}
-
-/* Loads come first: those that are left are of what the function found there. */
-static void read_out(tr_thread_log *log) {
-    log->runs.count = 0;
-    tr_shadow_visit(&log->shadow, add_run, log);
-    for (uint32_t i = 1; i <= log->site_count; i++)
-        close_map(log, &log->sites[i]);
-    if (log->runs.count)
-        qsort(log->runs.items, log->runs.count, sizeof(run), by_group);
-    tr_span spans[RUNS_PER_RECORD];
-    for (size_t i = 0, count = 0; i < log->runs.count; i++) {
-        const run *each = &log->runs.items[i];
-        spans[count++] = each->span;
-        if (count < RUNS_PER_RECORD && i + 1 < log->runs.count && each[1].group == each->group)
-            continue;
-        announce_made(log, each->group, spans, (uint32_t)count);
-        count = 0;
-    }
-    tr_shadow_clear(&log->shadow);
-    for (uint32_t i = 1; i <= log->site_count; i++)
-        log->sites[i].line = NULL;
-}
-
 void tr_thread_log_flush(tr_thread_log *log) {
     tr_thread_log_settle(log);
-    read_out(log);
+    tr_thread_log_read_out(log);
 }
 
 uint64_t tr_thread_log_end(tr_thread_log *log) {
@@ -186,7 +52,7 @@ uint64_t tr_thread_log_end(tr_thread_log *log) {
 /* An attempt must hear of its stores, to undo them. */
 void tr_thread_log_abandon(tr_thread_log *log) {
     if (log->core->run->plan.launch->attempt)
-        read_out(log);
+        tr_thread_log_read_out(log);
 }
 
 /* Races */
@@ -214,8 +80,12 @@ void tr_thread_log_settle(tr_thread_log *log) {
     announce_race(log, site, &store->race);
 }
 
+static inline bool is_own_or_old(const tr_thread_log *log, tr_shadow_mark earlier, uint32_t thread) {
+    return earlier.time <= log->last_barrier || earlier.thread == thread;
+}
+
 static inline bool is_ordered(const tr_thread_log *log, tr_shadow_mark earlier, uint32_t thread) {
-    return earlier.time <= log->last_barrier || earlier.thread == thread ||
+    return is_own_or_old(log, earlier, thread) ||
            (earlier.thread / TR_WARP_THREADS == thread / TR_WARP_THREADS &&
             earlier.time <= log->last_meeting[thread / TR_WARP_THREADS]);
 }
@@ -279,7 +149,7 @@ static void *stray(tr_thread_log *log, site_state *site, uint8_t *address, uint6
     tr_span span = {address, (uint8_t *)((uintptr_t)address + bytes)};
     tr_runs runs = {&span, 1};
     core->site = site->site;
-    tr_instruction record = tr_function_record(core, opcodes[site->kind],
+    tr_instruction record = tr_function_record(core, opcode_of(site->kind),
                                                is_local ? TR_MEMORY_UB : TR_MEMORY_GM, &runs, site->site);
     tr_execute(core, &record);
     if (is_local || tr_span_holds(core->strays[0].real, span))
@@ -418,8 +288,9 @@ __attribute__((noinline)) static void load_suspect(tr_thread_log *log, site_stat
 
 /* Of loads that nothing orders, the first is kept, since its thread is the least likely to be the one that
  * writes next. */
-static inline void mark_load(tr_thread_log *log, site_state *site, tr_shadow_cell *cell, tr_shadow_mark own,
-                             uint8_t *address, uint64_t bytes) {
+static inline __attribute__((always_inline)) void mark_load(tr_thread_log *log, site_state *site,
+                                                            tr_shadow_cell *cell, tr_shadow_mark own,
+                                                            uint8_t *address, uint64_t bytes) {
     if (__builtin_expect(!is_ordered(log, cell->write, own.thread), 0))
         find_race(log, site, cell->write, address, bytes);
     own.flags = cell->read.flags;
@@ -432,9 +303,10 @@ static inline void mark_load(tr_thread_log *log, site_state *site, tr_shadow_cel
         cell->read = own;
 }
 
-static inline void mark_write(tr_thread_log *log, site_state *site, tr_shadow_cell *cell, tr_shadow_mark own,
-                              const uint8_t *address, uint64_t bytes) {
-    bool is_atomic = site->kind >= TR_THREAD_UPDATE;
+static inline __attribute__((always_inline)) void mark_write(tr_thread_log *log, site_state *site,
+                                                             bool is_atomic, tr_shadow_cell *cell,
+                                                             tr_shadow_mark own, const uint8_t *address,
+                                                             uint64_t bytes) {
     if (__builtin_expect(!is_ordered(log, cell->read, own.thread), 0))
         find_race(log, site, cell->read, address, bytes);
     if (!(is_atomic && cell->write.flags & TR_CELL_UPDATED) &&
@@ -442,6 +314,16 @@ static inline void mark_write(tr_thread_log *log, site_state *site, tr_shadow_ce
         find_race(log, site, cell->write, address, bytes);
     own.flags = is_atomic ? (cell->write.flags & TR_CELL_STORED) | TR_CELL_UPDATED : TR_CELL_STORED;
     cell->write = own;
+}
+
+static inline __attribute__((always_inline)) void mark_cell(tr_thread_log *log, site_state *site,
+                                                            tr_thread_access kind, tr_shadow_cell *cell,
+                                                            tr_shadow_mark own, uint8_t *address,
+                                                            uint64_t bytes) {
+    if (kind == TR_THREAD_LOAD)
+        mark_load(log, site, cell, own, address, bytes);
+    else
+        mark_write(log, site, kind >= TR_THREAD_UPDATE, cell, own, address, bytes);
 }
 
 /* The access lies within one line. */
@@ -457,12 +339,9 @@ static inline void mark(tr_thread_log *log, site_state *site, tr_thread_access k
         prepare(log, site, line);
     tr_shadow_mark own = {log->time, site->number, tr_thread_number()};
     tr_shadow_cell *cell = line->cells + (offset >> line->shift), *end = cell + (bytes >> line->shift);
-    do {
-        if (kind == TR_THREAD_LOAD)
-            mark_load(log, site, cell, own, address, bytes);
-        else
-            mark_write(log, site, cell, own, address, bytes);
-    } while (++cell < end);
+    do
+        mark_cell(log, site, kind, cell, own, address, bytes);
+    while (++cell < end);
 }
 
 __attribute__((noinline)) static void mark_long(tr_thread_log *log, site_state *site, uint8_t *address,
@@ -519,7 +398,7 @@ __attribute__((noinline)) static void *tidy_and_note(tr_thread_log *log, tr_thre
     if (log->is_unsettled || is_full)
         tr_thread_log_settle(log);
     if (is_full) {
-        read_out(log);
+        tr_thread_log_read_out(log);
         forget_sites(log);
     }
     return note(log, kind, address, bytes, where);
@@ -559,10 +438,6 @@ __attribute__((noinline)) static void see_slowly(tr_thread_log *log, tr_thread_a
     open_window(site_of(log, kind, where), bytes);
 }
 
-static inline bool is_own_or_old(const tr_thread_log *log, tr_shadow_mark mark, uint32_t thread) {
-    return mark.time <= log->last_barrier || mark.thread == thread;
-}
-
 /* False if there is more to it than one cell or bit, which nothing contests. */
 static inline __attribute__((always_inline)) bool mark_in_window(tr_thread_log *log, site_state *site,
                                                                  tr_thread_access kind, uint8_t *address,
@@ -580,21 +455,12 @@ static inline __attribute__((always_inline)) bool mark_in_window(tr_thread_log *
     if (bytes != 1u << line->shift || (uintptr_t)address & (bytes - 1))
         return false;
     tr_shadow_cell *cell = line->cells + (uintptr_t)address % TR_SHADOW_LINE_BYTES / bytes;
-    uint32_t thread = tr_thread_number();
-    if (!is_own_or_old(log, cell->write, thread))
+    tr_shadow_mark own = {log->time, site->number, tr_thread_number()};
+    bool is_plain = kind == TR_THREAD_LOAD ? !(cell->read.flags & TR_CELL_SUSPECT)
+                                           : is_own_or_old(log, cell->read, own.thread);
+    if (!is_plain || !is_own_or_old(log, cell->write, own.thread))
         return false;
-    if (kind == TR_THREAD_STORE) {
-        if (!is_own_or_old(log, cell->read, thread))
-            return false;
-        cell->write = (tr_shadow_mark){log->time, site->number, thread, TR_CELL_STORED};
-        return true;
-    }
-    if (cell->read.flags & TR_CELL_SUSPECT)
-        return false;
-    if (is_ordered(log, cell->read, thread))
-        cell->read =
-            (tr_shadow_mark){log->time, site->number, thread,
-                             cell->read.flags | (cell->write.flags & TR_CELL_STORED ? 0 : TR_CELL_FOUND)};
+    mark_cell(log, site, kind, cell, own, address, bytes);
     return true;
 }
 
