@@ -48,15 +48,6 @@ static size_t declaration_of(const tr_cpp_tokens *tokens, const tr_function *fun
     return 0;
 }
 
-static bool is_twice(const tr_cpp_tokens *tokens, size_t i, const char *signs) {
-    return tr_cpp_has(tokens, i, signs) && tr_cpp_tokens_equal(&tokens->items[i], &tokens->items[i + 1]);
-}
-
-static bool is_assignment(const tr_cpp_tokens *tokens, size_t i) {
-    size_t signs = is_twice(tokens, i, "< >") ? 2 : tr_cpp_has(tokens, i, "+ - * / % & | ^");
-    return tr_cpp_has(tokens, i + signs, "=") || is_twice(tokens, i, "+ -");
-}
-
 /* Whether the call that has the token `argument` may take a reference to it. */
 static bool may_take_reference(const tr_source_unit *unit, size_t argument) {
     const tr_cpp_tokens *tokens = &unit->source.tokens;
@@ -96,7 +87,9 @@ static bool may_change(const tr_source_unit *unit, size_t first, size_t declarat
     while (tr_cpp_has(tokens, first - 1, "(") && tr_cpp_has(tokens, end, ")") &&
            !tr_cpp_has_name(tokens, first - 2) && !tr_cpp_has(tokens, first - 2, ">"))
         first--, end++;
-    if (is_assignment(tokens, end) || is_twice(tokens, first - 2, "+ -") || tr_cpp_has(tokens, end, "( ."))
+    bool is_stepped = tr_cpp_has(tokens, first - 1, "+ -") && tr_cpp_has(tokens, first - 2, "+ -") &&
+                      tr_cpp_assigns(tokens, first - 2);
+    if (tr_cpp_assigns(tokens, end) || is_stepped || tr_cpp_has(tokens, end, "( ."))
         return true;
     if (tr_cpp_has(tokens, first - 1, "&"))
         return !tr_cpp_has_name(tokens, first - 2) && !tr_cpp_has(tokens, first - 2, "] &");
@@ -131,7 +124,7 @@ void tr_last_loop_share(const tr_source_unit *unit, const tr_function *function,
         return;
     size_t step = loop.semicolons[1] + 1;
     bool has_index =
-        is_assignment(tokens, step + 1) && declaration_of(tokens, function, loop.semicolons[0], step);
+        tr_cpp_assigns(tokens, step + 1) && declaration_of(tokens, function, loop.semicolons[0], step);
     TR_AUTO_FREE char *index =
         tr_format("%.*s", has_index ? (int)tokens->items[step].length : 0, tokens->items[step].start);
     tr_source_edits_add(edits, loop.first, loop.first + 2, "{");

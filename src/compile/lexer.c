@@ -104,6 +104,13 @@ bool tr_cpp_has_name(const tr_cpp_tokens *tokens, size_t index) {
            !isdigit((unsigned char)*tokens->items[index].start);
 }
 
+bool tr_cpp_assigns(const tr_cpp_tokens *tokens, size_t index) {
+    const char *text = tokens->items[index].start;
+    bool is_twice = text[1] == text[0];
+    size_t signs = strchr("<>", text[0]) && is_twice ? 2 : strchr("+-*/%&|^", text[0]) != NULL;
+    return (text[signs] == '=' && text[signs + 1] != '=') || (strchr("+-", text[0]) && is_twice);
+}
+
 size_t tr_cpp_partner(const tr_cpp_tokens *tokens, size_t index) {
     bool forwards = strchr("([{", *tokens->items[index].start);
     long depth = 0;

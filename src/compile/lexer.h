@@ -36,6 +36,8 @@ static inline const char *tr_cpp_token_end(const tr_cpp_token *token) {
  */
 bool tr_cpp_has(const tr_cpp_tokens *tokens, size_t index, const char *choices);
 bool tr_cpp_has_name(const tr_cpp_tokens *tokens, size_t index);
+/* Whether `=`, `+=` or one of its kin, `++` or `--` starts at that token, which must exist. */
+bool tr_cpp_assigns(const tr_cpp_tokens *tokens, size_t index);
 
 /* The index of the bracket that pairs with the one of ()[]{} at `index`, or SIZE_MAX. */
 size_t tr_cpp_partner(const tr_cpp_tokens *tokens, size_t index);

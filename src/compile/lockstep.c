@@ -17,12 +17,6 @@ static bool contains(const tr_cpp_token *token, const char *part) {
     return false;
 }
 
-static bool assigns(const tr_cpp_token *token) {
-    const char *text = token->start;
-    return (text[0] == '=' && text[1] != '=') || (strchr("+-*/|&^", text[0]) && text[1] == '=') ||
-           (strchr("+-", text[0]) && text[1] == text[0]);
-}
-
 static use use_of(const tr_cpp_tokens *tokens, size_t name) {
     if (!tr_cpp_has_name(tokens, name))
         return NO_ACCESS;
@@ -35,7 +29,7 @@ static use use_of(const tr_cpp_tokens *tokens, size_t name) {
         return NO_ACCESS;
     if (tr_cpp_has_name(tokens, name - 1) && !tr_cpp_has(tokens, name - 1, "return else do"))
         return tr_cpp_has(tokens, name - 2, "__ubuf__") ? NO_ACCESS : OWN_ARRAY;
-    return assigns(&tokens->items[after]) ? STORE : READ;
+    return tr_cpp_assigns(tokens, after) ? STORE : READ;
 }
 
 /* Whether a statement other than that of the write at `name` uses the array in another way. */
