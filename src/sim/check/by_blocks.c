@@ -2,6 +2,10 @@
 
 #include "sim/check/block.h"
 
+enum {
+    LEAST_DRY_BYTES = 256 << 10 /* of outputs; an image of fewer costs less than one more launch */
+};
+
 static bool is_constant(const tr_launch_attempt *attempt, const tr_region *region) {
     const tr_launch *launch = ((const tr_blocks *)attempt)->launch;
     for (const tr_region *each = launch->regions; each < launch->regions + launch->region_count; each++)
@@ -94,13 +98,13 @@ bool tr_check_suits_blocks(const tr_launch *launch) {
            launch->block_dim - 1 < TR_MAX_BLOCK_DIM;
 }
 
-bool tr_check_by_blocks(const tr_launch *launch, tr_check_options options, tr_findings *findings,
-                        tr_status *status) {
+static bool attempt_stands(const tr_launch *launch, tr_check_options options, bool is_dry,
+                           tr_findings *findings, tr_status *status) {
     tr_blocks self = {
-        {tr_block_before_streak, is_constant, options.unread_inputs || launch->subscriber_count},
+        {tr_block_before_streak, is_constant, options.unread_inputs || launch->subscriber_count, is_dry},
         launch,
         options,
-        .images = tr_images_take(launch),
+        .images = (is_dry ? tr_images_outline : tr_images_take)(launch),
         .items = tr_alloc(launch->block_dim, sizeof(tr_block *))};
     tr_launch attempt = *launch;
     attempt.attempt = &self.attempt;
@@ -119,7 +123,7 @@ bool tr_check_by_blocks(const tr_launch *launch, tr_check_options options, tr_fi
     tr_footprint_free(&all);
     if (stands)
         tr_findings_merge(findings, &machines);
-    else
+    else if (!is_dry)
         undo(&self);
     for (uint32_t i = 0; stands && i < launch->block_dim; i++)
         if (self.items[i])
@@ -129,4 +133,36 @@ bool tr_check_by_blocks(const tr_launch *launch, tr_check_options options, tr_fi
     if (reason)
         tr_fail(*status, "%s", reason);
     return stands;
+}
+
+static bool suits_dry_attempt(const tr_launch *launch) {
+    uint64_t bytes = 0;
+    for (const tr_region *each = launch->regions; each < launch->regions + launch->region_count; each++) {
+        if (tr_region_overlaps_another(launch, each))
+            return false;
+        bytes += each->role == TR_REGION_OUTPUT ? each->bytes : 0;
+    }
+    return bytes >= LEAST_DRY_BYTES && !launch->sampler &&
+           tr_machine_plan(launch).core_count == launch->block_dim;
+}
+
+/* The attempt has given the findings, unless this runs out of time. */
+static tr_status compute_values(const tr_launch *launch, tr_findings *findings) {
+    tr_launch unchecked = *launch;
+    unchecked.subscriber_count = 0;
+    tr_findings again = {0};
+    tr_status status = tr_machine_launch(&unchecked, &again);
+    if (status != TR_OK)
+        tr_findings_merge(findings, &again);
+    tr_findings_free(&again);
+    return status;
+}
+
+bool tr_check_by_blocks(const tr_launch *launch, tr_check_options options, tr_findings *findings,
+                        tr_status *status) {
+    if (!suits_dry_attempt(launch) || !attempt_stands(launch, options, true, findings, status))
+        return attempt_stands(launch, options, false, findings, status);
+    if (*status == TR_OK)
+        *status = compute_values(launch, findings);
+    return true;
 }

@@ -7,6 +7,9 @@
  * memory is put back as it was (image.h, journal.h), and one checker follows the launch from the start on one
  * thread. A block that does just what a sound one did needs no checker (precedents.h).
  *
+ * For a kernel that does little but move data, the image costs more than the launch. So a dry attempt comes
+ * first, which needs none. If that stands, an unchecked launch computes the values.
+ *
  * Whether an attempt stands does not depend on the threads. Until two blocks conflict, each does what it
  * would do alone, so if they conflict in one order they do in all. */
 #pragma once

@@ -106,13 +106,18 @@ static void take_shares(void *context) {
     tr_isa_bytes.fence();
 }
 
-tr_images tr_images_take(const tr_launch *launch) {
+tr_images tr_images_outline(const tr_launch *launch) {
     tr_images images = {tr_alloc(launch->region_count, sizeof *images.of), launch->region_count};
-    taking work = {&images, .caller = pthread_self()};
-    for (size_t i = 0; i < images.count; i++) {
+    for (size_t i = 0; i < images.count; i++)
         images.of[i] = blank_part(launch, &launch->regions[i]);
+    return images;
+}
+
+tr_images tr_images_take(const tr_launch *launch) {
+    tr_images images = tr_images_outline(launch);
+    taking work = {&images, .caller = pthread_self()};
+    for (size_t i = 0; i < images.count; i++)
         work.pages += page_count(&images.of[i]);
-    }
     if (!work.pages)
         return images;
     page_image *page = images.pages = tr_alloc(work.pages, sizeof *page);
@@ -147,6 +152,8 @@ static bool is_unchanged(const page_image *page, uint64_t first, uint64_t end) {
 }
 
 bool tr_image_is_unchanged(const tr_image *image, uint64_t first, uint64_t end) {
+    if (!image->pages)
+        return true;
     for (uint64_t offset = first - image->first, bytes; offset < end - image->first; offset += bytes) {
         bytes = TR_MIN(PAGE_BYTES - offset % PAGE_BYTES, end - image->first - offset);
         if (!is_unchanged(&image->pages[offset / PAGE_BYTES], offset % PAGE_BYTES,
@@ -158,7 +165,8 @@ bool tr_image_is_unchanged(const tr_image *image, uint64_t first, uint64_t end) 
 
 bool tr_image_is_zero(const tr_image *image, uint64_t first, uint64_t end) {
     for (uint64_t offset = first - image->first; offset < end - image->first; offset++)
-        if (byte_of(&image->pages[offset / PAGE_BYTES], offset % PAGE_BYTES))
+        if (image->pages ? byte_of(&image->pages[offset / PAGE_BYTES], offset % PAGE_BYTES)
+                         : *(const uint8_t *)(image->first + offset))
             return false;
     return true;
 }

@@ -10,7 +10,7 @@ TR_BEGIN_C
 /* Of one of the launch's regions: the part in which the kernel may rely on nothing, which may be empty. */
 typedef struct tr_image {
     uint64_t first, end;
-    struct tr_page_image *pages;
+    struct tr_page_image *pages; /* NULL in an outline */
 } tr_image;
 
 typedef struct tr_images {
@@ -25,6 +25,8 @@ bool tr_region_overlaps_another(const tr_launch *launch, const tr_region *region
 /* Whether a kernel that writes to that region of the launch is at fault. */
 bool tr_region_is_constant(const tr_launch *launch, const tr_region *region);
 
+/* For a launch that changes nothing, where the memory is its own image. */
+tr_images tr_images_outline(const tr_launch *launch);
 tr_images tr_images_take(const tr_launch *launch);
 bool tr_image_is_unchanged(const tr_image *image, uint64_t first, uint64_t end);
 bool tr_image_is_zero(const tr_image *image, uint64_t first, uint64_t end);

@@ -51,7 +51,8 @@ static void update(tr_core *core) {
     if (is_watched != core->fast->is_watched)
         __atomic_add_fetch(&tr_kernel_watch_mask, is_watched ? -1 : 1, __ATOMIC_RELAXED);
     core->fast->is_watched = is_watched;
-    core->hooks.submit = core->events                          ? tr_fast_path_submit_heard
+    core->hooks.submit = core->is_dry                          ? tr_fast_path_submit_dry
+                         : core->events                        ? tr_fast_path_submit_heard
                          : core->identity.kind == TR_CORE_CUBE ? tr_execute
                          : is_watched                          ? tr_fast_path_submit_watched
                                                                : tr_fast_path_submit;

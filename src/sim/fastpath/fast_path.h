@@ -45,3 +45,4 @@ static inline void tr_fast_path_flush(tr_core *core) {
 void tr_fast_path_submit(tr_core *core, const tr_instruction *instruction);
 void tr_fast_path_submit_watched(tr_core *core, const tr_instruction *instruction);
 void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction);
+void tr_fast_path_submit_dry(tr_core *core, const tr_instruction *instruction);

@@ -5,6 +5,7 @@
 #include "sim/isa/copy/bytes.h"
 #include "sim/isa/copy/rows.h"
 #include "sim/isa/maths/rows.h"
+#include "sim/machine/attempt.h"
 #include "sim/machine/bounds.h"
 
 /* What is rare stays out of line, so that the short cuts save no registers. */
@@ -12,7 +13,9 @@
 #define INLINE __attribute__((always_inline)) static inline
 
 enum {
-    MOST_SCALAR_RECORDS = 16
+    MOST_SCALAR_RECORDS = 16,
+    RECORD_BYTES = 256, /* that are copied in the time that a record takes */
+    MOST_DEBT_BYTES = 64 << 10
 };
 
 static tr_submitter *submitters[TR_OPCODE_COUNT];
@@ -222,4 +225,18 @@ void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction)
         submit_plainly(core, instruction);
     else
         tr_execute_by(core, instruction, submit);
+}
+
+/* Leaves the attempt once doing the work twice costs more than keeping what its stores replace. */
+void tr_fast_path_submit_dry(tr_core *core, const tr_instruction *instruction) {
+    tr_fast_path_submit_heard(core, instruction);
+    tr_submitter *submit = submitters[instruction->opcode];
+    bool is_deferred = core->fast->mode == TR_FAST_PENDING && !core->fast->deferral.setbacks;
+    uint64_t work = submit == submit_copy || instruction->opcode == TR_OP_GET_VALUE || is_deferred ? 0
+                    : submit == submit_scalar                                                      ? MOST_DEBT_BYTES / 8
+                    : instruction->extent == TR_EXTENT_COUNT ? instruction->count * sizeof(float)
+                                                             : instruction->operand->bytes;
+    core->turn.spared_bytes -= (int64_t)(RECORD_BYTES + TR_MIN(work, MOST_DEBT_BYTES));
+    if (core->turn.spared_bytes < -MOST_DEBT_BYTES)
+        tr_core_leave_attempt(core);
 }

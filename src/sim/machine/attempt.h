@@ -4,7 +4,11 @@
  * Blocks run at once, but a block's cores take turns in an order that depends only on that block. So a
  * subscriber that keeps its state by block needs no lock, and sees the same on any number of threads. Scalar
  * accesses are announced in streaks (streaks.h), and the fast path computes the values. The machine itself
- * gives the attempt up if blocks meet, if a core prints, and at any fault but a time-out. */
+ * gives the attempt up if blocks meet, if a core prints, and at any fault but a time-out.
+ *
+ * A dry attempt leaves out its stores to global memory, so there is nothing to undo, and what is deferred is
+ * never computed. It does just what the launch would for as long as it loads only from inputs, which must
+ * overlap no other region. */
 #pragma once
 
 #include "sim/machine/event.h"
@@ -17,6 +21,7 @@ typedef struct tr_launch_attempt {
     /* Whether it is given up if anything writes to the region, so that loads from there cannot race. */
     bool (*is_constant)(const struct tr_launch_attempt *attempt, const tr_region *region);
     bool counts_constant_loads; /* or else a load from there may be announced as one of more bytes */
+    bool is_dry;
     bool is_given_up;
 } tr_launch_attempt;
 
@@ -30,6 +35,8 @@ static inline bool tr_attempt_is_given_up(const tr_launch_attempt *attempt) {
 
 /* If the core's launch is an attempt, gives that up and stops the core. Not while a streak is announced. */
 void tr_core_leave_attempt(tr_core *core);
+/* Whether a dry attempt leaves the instruction out. Leaves the attempt if it can neither make it nor do that. */
+bool tr_attempt_omits(tr_core *core, const tr_event *event);
 /* Drops all that the core has done, but to global memory, and starts it again. Only for a block of one core,
  * outside vector functions, and not while a streak is announced. */
 __attribute__((noreturn)) void tr_core_start_again(tr_core *core);

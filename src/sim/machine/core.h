@@ -60,6 +60,8 @@ typedef struct tr_pointer_source {
 typedef struct tr_core_turn {
     unsigned thread;     /* its number in the launch */
     uint32_t more_cores; /* that this has become since */
+    /* In a dry attempt: the stores that it has left out, less the work that the launch will do again. */
+    int64_t spared_bytes;
 } tr_core_turn;
 
 enum {
@@ -80,6 +82,7 @@ struct tr_core {
     uint32_t index;
     uint32_t events;    /* that some subscriber wants */
     bool block_is_held; /* in an attempt: a thread has this core, or another of its block */
+    bool is_dry;        /* so is its attempt */
     /* If set, it is given the core's events in place of the subscribers. */
     void (*listener)(void *context, tr_core *core, const tr_event *event);
     void *listener_context;

@@ -1,4 +1,5 @@
 /* The plain route from an instruction record to its result: describe, check bounds, announce, execute. */
+#include "sim/machine/attempt.h"
 #include "sim/machine/bounds.h"
 #include "sim/machine/repeats.h"
 #include "sim/machine/run.h"
@@ -44,8 +45,11 @@ void tr_execute_by(tr_core *core, const tr_instruction *instruction, tr_submitte
                       .instruction = {instruction, row, effects, strays, core->strays,
                                       .number = known ? (uint16_t)(known - core->known_records + 1) : 0,
                                       .is_repeat = is_repeat}};
+    bool is_omitted = core->is_dry && tr_attempt_omits(core, &event);
     if (tr_core_announces(core, event.kind))
         tr_core_deliver(core, &event);
+    if (is_omitted)
+        return;
     if (!core->run->bounds_are_checked)
         tr_watch_instruction(core, &event);
     tr_sampler *sampler = core->run->plan.launch->sampler;

@@ -8,6 +8,8 @@
 TR_PER_THREAD const tr_direct_lanes *tr_kernel_direct_lanes;
 
 void tr_function_announce_start(tr_core *core, uint32_t threads) {
+    if (core->is_dry) /* its threads reach global memory with no record */
+        tr_core_leave_attempt(core);
     core->function.site = core->site;
     core->function.operations = 0;
     tr_kernel_expose(NULL);
