@@ -16,7 +16,8 @@
 
 enum {
     OUTPUT_LIMIT = 64 << 20,
-    POLL_MILLISECONDS = 5
+    POLL_MILLISECONDS = 5,
+    FIRST_PAUSE_MICROSECONDS = 100 /* a process ends just after it has closed its output */
 };
 
 static bool same_variable(const char *a, const char *b) {
@@ -158,9 +159,9 @@ void tr_process_end_descendants(void) {
 }
 
 /* Waits briefly for output, or just waits if there is no pipe. True if some came. */
-static bool read_output(tr_process *process, int milliseconds) {
+static bool read_output(tr_process *process, long microseconds) {
     struct pollfd ready = {process->output_pipe, POLLIN, 0};
-    if (poll(&ready, 1, milliseconds) <= 0)
+    if (ppoll(&ready, 1, &(struct timespec){.tv_nsec = microseconds * 1000}, NULL) <= 0)
         return false;
     char chunk[16384];
     ssize_t length = read(process->output_pipe, chunk, sizeof chunk);
@@ -184,7 +185,7 @@ static bool read_output(tr_process *process, int milliseconds) {
 
 void tr_process_wait(tr_process *process) {
     int status = 0;
-    for (;;) {
+    for (long pause = FIRST_PAUSE_MICROSECONDS;;) {
         bool timed = process->timeout_seconds > 0 && !process->timed_out;
         pid_t ended = waitpid(process->id, &status, timed || process->output_pipe >= 0 ? WNOHANG : 0);
         if (ended > 0 || (ended < 0 && errno != EINTR))
@@ -193,7 +194,10 @@ void tr_process_wait(tr_process *process) {
             process->timed_out = true;
             tr_process_kill_tree(process->id);
         }
-        read_output(process, POLL_MILLISECONDS);
+        bool is_open = process->output_pipe >= 0;
+        read_output(process, pause);
+        pause = is_open && process->output_pipe < 0 ? FIRST_PAUSE_MICROSECONDS
+                                                    : TR_MIN(2 * pause, POLL_MILLISECONDS * 1000);
         if (process->capture)
             tr_progress_show(tr_path_name(process->arguments[0]));
     }

@@ -86,6 +86,27 @@ tr_status tr_cache_text(const char *text, const char *suffix, char **path) {
     return TR_OK;
 }
 
+static char *hint_path(const char *name) {
+    TR_AUTO_FREE char *folder = NULL;
+    return builds_folder(&folder) == TR_OK
+               ? tr_format("%s/%s.hint", folder, tr_digest_of(name, strlen(name)).hex)
+               : NULL;
+}
+
+char *tr_cache_hint(const char *name) {
+    TR_AUTO_FREE char *path = hint_path(name);
+    tr_text text = {0};
+    if (path && tr_cache_use(path))
+        tr_file_read(path, MAX_LIST_BYTES, &text);
+    return tr_text_take(&text);
+}
+
+void tr_cache_set_hint(const char *name, const char *text) {
+    TR_AUTO_FREE char *path = hint_path(name);
+    if (path)
+        store(path, text);
+}
+
 typedef struct job {
     const tr_compilation *compilation;
     const char *builds, *compiler;

@@ -191,6 +191,18 @@ static tr_status write_assembly(driver *self, unsigned index, const char *prefix
     return tr_file_write(paths->items[paths->count - 1], pass->assembly.data, pass->assembly.length);
 }
 
+char *tr_driver_salt(const tr_source_job *job, const tr_passes *passes) {
+    tr_text salt = {0};
+    tr_text_add(&salt, "%s %s %d %d %d %d %d %d", TOPROPE_VERSION, job->soc->architecture->compute_unit,
+                job->metering, job->only_kind, job->is_debugged, passes->has_global_structs, passes->has_rules,
+                passes->names_elements);
+    const char *texts[] = {passes->host,       passes->plain,      passes->cube,
+                           passes->metered[0], passes->metered[1], passes->warnings};
+    for (size_t i = 0; i < TR_LENGTH(texts); i++)
+        tr_text_add(&salt, " %s", texts[i] ? tr_digest_of(texts[i], strlen(texts[i])).hex : "");
+    return salt.data;
+}
+
 tr_status tr_driver_compile(tr_source_job *job, const tr_passes *passes, const char *scratch,
                             tr_strings *assemblies) {
     /* Other compilers spell it with a space. */

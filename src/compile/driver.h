@@ -67,6 +67,8 @@ void tr_passes_free(tr_passes *passes);
 /* Appends the flags that give a target's compiler the supplied names. */
 tr_status tr_passes_add_supplied(const tr_passes *passes, tr_strings *flags);
 
+/* All that tr_driver_compile depends on, beyond the job's flags and folder. The caller frees it. */
+char *tr_driver_salt(const tr_source_job *job, const tr_passes *passes);
 /* Compiles into `scratch`, and appends the paths of the assembly files, which together make one object. Bad
  * code is TR_BAD_INPUT, and the job's messages say why. */
 tr_status tr_driver_compile(tr_source_job *job, const tr_passes *passes, const char *scratch,

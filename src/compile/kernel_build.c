@@ -1,6 +1,5 @@
 #include "compile/kernel_build.h"
 
-#include "base/digest.h"
 #include "base/file.h"
 #include "compile/compiler.h"
 #include "compile/kernel_file.h"
@@ -164,14 +163,8 @@ static tr_status make(void *context, const char *scratch, const char *output, tr
 }
 
 tr_status tr_kernel_build_finish(tr_kernel_build *self, char **path) {
-    TR_AUTO_TEXT salt = {0};
-    tr_text_add(&salt, "%s %d %d %s %d", TOPROPE_VERSION, self->job.metering, self->passes.has_global_structs,
-                self->variant->soc->architecture->compute_unit, self->passes.has_rules);
-    const char *texts[] = {self->passes.plain, self->passes.cube, self->passes.metered[TR_BUILD_PLAIN],
-                           self->passes.warnings};
-    for (size_t i = 0; i < TR_LENGTH(texts); i++)
-        tr_text_add(&salt, " %s", texts[i] ? tr_digest_of(texts[i], strlen(texts[i])).hex : "");
-    return tr_cache_compile(&(tr_compilation){self->what, self->root, &self->flags, ".so", salt.data,
+    TR_AUTO_FREE char *salt = tr_driver_salt(&self->job, &self->passes);
+    return tr_cache_compile(&(tr_compilation){self->what, self->root, &self->flags, ".so", salt,
                                               .names_folder = self->variant->debug, .make = make,
                                               .context = self},
                             path);

@@ -25,6 +25,7 @@ struct tr_kernels {
     tr_flag_finder *find_flags;
     tr_strings flags;
     const char *file;
+    void (*note)(const tr_operator *, const tr_kernel_variant *);
 
     /* Only grows, and has no lock: threads that miss at once each add the same kernel. */
     loaded *_Atomic variants;
@@ -53,6 +54,10 @@ void tr_kernels_free(tr_kernels *kernels) {
 
 void tr_kernels_choose_file(tr_kernels *kernels, const char *file) {
     kernels->file = file;
+}
+
+void tr_kernels_watch(tr_kernels *kernels, void (*note)(const tr_operator *, const tr_kernel_variant *)) {
+    kernels->note = note;
 }
 
 /* Macros, include paths and leave to narrow. The rest steers the vendor's compiler. */
@@ -177,6 +182,8 @@ static tr_status find(void *context, const tr_operator *op, const tr_kernel_vari
     if (!node) {
         loaded fresh = {.type = op->def.type, .variant = *variant, .next = kernels->variants};
         TR_TRY(load(kernels, op, variant, &fresh.kernel));
+        if (kernels->note)
+            kernels->note(op, variant);
         node = memcpy(tr_alloc(1, sizeof fresh), &fresh, sizeof fresh);
         while (!atomic_compare_exchange_weak(&kernels->variants, &node->next, node))
             continue;

@@ -21,6 +21,9 @@ void tr_kernels_free(tr_kernels *kernels);
  * operator. */
 void tr_kernels_choose_file(tr_kernels *kernels, const char *file);
 
+/* `note` is told of each variant that the provider has had to load. */
+void tr_kernels_watch(tr_kernels *kernels, void (*note)(const tr_operator *, const tr_kernel_variant *));
+
 tr_kernel_provider tr_kernels_provider(tr_kernels *kernels);
 
 /* Gives the path, which the caller frees, of the variant's shared object in the cache. For a template kernel,

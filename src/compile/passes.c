@@ -161,8 +161,10 @@ static tr_status write_pass(tr_source_job *job, const tr_source_unit *unit, tr_r
     TR_AUTO_TEXT end = {0};
     tr_status status = completes && job->complete ? job->complete(job, unit, &edits, &end) : TR_OK;
     TR_AUTO_FREE char *rewritten = tr_rewrite(unit, how, &edits);
-    *text = tr_format("%s\n%s\n# 1 \"<generated>\" 3\n%s", rewritten, end.data ? end.data : "",
-                      tr_facts_loader());
+    tr_text whole = {0};
+    tr_text_add_bytes(&whole, rewritten, strlen(rewritten));
+    tr_text_add(&whole, "\n%s\n# 1 \"<generated>\" 3\n%s", end.data ? end.data : "", tr_facts_loader());
+    *text = whole.data;
     return status;
 }
 

@@ -7,6 +7,7 @@
 
 #include "compile/sources.h"
 #include "device/device_report.h"
+#include "project/head_start.h"
 #include "project/packed_kernel.h"
 #include "toprope/frontend.h"
 
@@ -168,7 +169,9 @@ static tr_status adopt(const char *vendor, const tr_operator *op, const void *ca
     keep_built_units(vendor, &node->op);
     TR_TRY(require_chosen_chip(vendor, &node->op));
     TR_TRY(find_sources(vendor, &node->op, &sources));
-    node->kernels = tr_kernels_provider(tr_packed_kernel_open(sources));
+    tr_kernels *kernels = tr_packed_kernel_open(sources);
+    tr_kernels_watch(kernels, tr_head_start_note);
+    node->kernels = tr_kernels_provider(kernels);
     node->op.provider = (tr_kernel_provider){&node->kernels, find_kernel};
     while (!atomic_compare_exchange_weak(&found_so_far, &node->next, node))
         continue;

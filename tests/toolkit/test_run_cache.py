@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import pytest
 from harness import edit
 
 BUILD = """cmake_minimum_required(VERSION 3.16)
@@ -20,6 +21,48 @@ int main() { std::printf("said %s %s %zu\\n", word(), NAME, sizeof(void *) * 8);
 """
 
 
+def spy_on_compilers(toprope):
+    """Gives the file that lists their commands, and the variables under which they write it."""
+    log, spies = toprope.folder / "compiled", toprope.folder / "spies"
+    spies.mkdir()
+    for name in ("c++", "g++"):
+        (spies / name).write_text(f'#!/bin/sh\necho "$(pwd -P): $@" >> {log}\nexec {shutil.which(name)} "$@"\n')
+        (spies / name).chmod(0o755)
+    # A launcher such as ccache would run the preprocessor itself.
+    return log, {"PATH": f"{spies}:{os.environ['PATH']}", "CMAKE_CXX_COMPILER_LAUNCHER": ""}
+
+
+def test_a_programs_kernel_is_compiled_once_for_each_edit(toprope):
+    sample = toprope.copy("examples/add_kernel_launch")
+    log, env = spy_on_compilers(toprope)
+    kernel = sample / "add_custom.cpp"
+    kernel.write_text(kernel.read_text() + "int noisy() {}\n")
+
+    def compilations(status=0):
+        log.write_text("")
+        assert "no return statement" in toprope("run", sample, "--verbose", env=env, status=status).stdout
+        return log.read_text().count("pass0.ii")
+
+    assert compilations() == 1  # though the control run builds it too
+    assert compilations() == 0
+    edit(kernel, "Add(", "Sub(")
+    assert compilations(status=1) == 1
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="a head start needs a second CPU")
+def test_a_kernel_that_was_launched_before_is_compiled_during_the_build(toprope):
+    sample = toprope.copy("tests/toolkit/projects/framework")
+    log, env = spy_on_compilers(toprope)
+    toprope("run", sample, env=env)
+    log.write_text("")
+    edit(sample / "ScaleCustom/op_kernel/scale_custom.cpp", "#define OFFSET 0", "#define OFFSET 1")
+    wait = f"for i in $(seq 300); do grep -q pass0.ii {log} && break; sleep 0.1; done"
+    edit(sample / "AclNNInvocation/run.sh", "./execute_op", f"{wait}\n./execute_op")
+    toprope("run", sample, env=env, status=1)
+    [command] = [line for line in log.read_text().splitlines() if "pass0.ii" in line]
+    assert "/build_out/" in command.split(": ")[0]
+
+
 def test_only_changes_are_built_again(toprope):
     sample = toprope.copy("tests/toolkit/projects/framework")
     test = sample / "AclNNInvocation"
@@ -29,14 +72,7 @@ def test_only_changes_are_built_again(toprope):
     (test / "greet.cpp").write_text(GREET)
     (test / "words.cpp").write_text('const char *word() { return "hello"; }\n')
     edit(test / "run.sh", "./execute_op", "cmake -B b . && cmake --build b && b/greet\n./execute_op")
-    log, spies = toprope.folder / "compiled", toprope.folder / "spies"
-    spies.mkdir()
-    for name in ("c++", "g++"):
-        (spies / name).write_text(f'#!/bin/sh\necho "$@" >> {log}\nexec {shutil.which(name)} "$@"\n')
-        (spies / name).chmod(0o755)
-
-    # A launcher such as ccache would run the preprocessor itself.
-    env = {"PATH": f"{spies}:{os.environ['PATH']}", "CMAKE_CXX_COMPILER_LAUNCHER": ""}
+    log, env = spy_on_compilers(toprope)
 
     def run():
         log.write_text("")

@@ -140,6 +140,7 @@ tr_status tr_scratch_open(const tr_strings *owned, const char *keep, tr_scratch 
 }
 
 void tr_scratch_close(tr_scratch *scratch) {
+    tr_process_end_descendants();
     const char *temporary = scratch->kept ? scratch->aside : scratch->root;
     if (temporary)
         tr_folder_remove(temporary);

@@ -24,6 +24,7 @@ typedef struct shell {
     tr_attempt *attempt;
     const char *folder;
     char *const *environment;
+    bool leaves_running; /* what it starts, such as a kernel's head start, lasts until the test ends */
 } shell;
 
 void tr_attempt_clear(tr_attempt *attempt) {
@@ -69,7 +70,8 @@ static tr_status run_command(shell self, tr_strings *command) {
                               .on_output = take_output,
                               .context = &self};
         status = tr_exec_observed(&process, &self.steps->settings, &self.attempt->report);
-        tr_process_end_descendants();
+        if (!self.leaves_running || process.exit_code != 0)
+            tr_process_end_descendants();
         tr_transcript_finish(&self.attempt->transcript);
         free(process.output.data);
         self.attempt->exit_code = process.exit_code;
@@ -166,7 +168,7 @@ static void use_installed_libraries(const char *toolkit) {
 
 tr_status tr_steps_install(const tr_steps *steps, const tr_found_operator *op, tr_attempt *build) {
     TR_AUTO_FREE char *folder = tr_scratch_place(steps->scratch, op->folder);
-    shell self = {steps, build, folder, NULL};
+    shell self = {steps, build, folder, .leaves_running = true};
     remove_paths(steps->scratch->toolkit, INSTALLED, NULL);
     TR_TRY(build_and_install(self, op));
     if (worth_packaging_instead(self, op->style)) {

@@ -39,6 +39,9 @@ tr_status tr_environment_print(const tr_settings *settings);
 tr_status tr_environment_enter(void);
 /* Puts compilers that go through the build cache in a folder of `home`, and that first on our PATH. */
 tr_status tr_environment_cache_compilers(const char *home);
+bool tr_environment_caches_compilers(void);
+/* False if they have the compiler read or write more than the cache knows of. */
+bool tr_compiler_words_suit_cache(const tr_strings *words);
 
 /* Puts `folder` first in a variable that lists folders. */
 void tr_environment_prepend(const char *name, const char *folder);

@@ -4,10 +4,12 @@
 #include "base/pattern.h"
 #include "base/text_files.h"
 #include "base/translate.h"
+#include "compile/cache.h"
 #include "compile/compiler.h"
 #include "compile/driver.h"
 #include "tools/toolkit/cc/arguments.h"
 #include "tools/toolkit/cc/launch_headers.h"
+#include "tools/toolkit/toolkit.h"
 
 #include <string.h>
 
@@ -137,19 +139,49 @@ static tr_status add_target_kernels(compilation *self) {
                                              passes->host ? &passes->host : &passes->plain);
 }
 
-static tr_status make_object(compilation *self, const char *step) {
+static tr_status make_object(compilation *self, const char *step, const char *object) {
     TR_AUTO_STRINGS inputs = {0};
     TR_TRY(tr_driver_compile(&self->job, &self->passes, self->scratch, &inputs));
     if (strcmp(step, "-fsyntax-only") == 0)
         return TR_OK;
     if (strcmp(step, "-S") == 0)
-        return tr_file_copy(inputs.items[0], strcmp(self->object, "-") ? self->object : "/dev/stdout");
+        return tr_file_copy(inputs.items[0], strcmp(object, "-") ? object : "/dev/stdout");
     if (inputs.count > 1)
         TR_STRINGS_ADD_ALL(&inputs, "-r", "-nostdlib");
     else
         tr_strings_add(&inputs, "-c");
-    TR_STRINGS_ADD_ALL(&inputs, "-o", self->object);
+    TR_STRINGS_ADD_ALL(&inputs, "-o", object);
     return tr_compiler_run(NULL, &inputs, &self->job.messages);
+}
+
+/* The cache's entry is the compiler's messages, a zero, and the object. */
+static tr_status make_entry(void *context, const char *scratch, const char *path, tr_text *unused) {
+    (void)unused;
+    compilation own = *(const compilation *)context;
+    own.job.messages = (tr_text){0};
+    TR_AUTO_FREE char *object = tr_format("%s/object.o", scratch);
+    tr_status status = make_object(&own, "-c", object);
+    TR_AUTO_TEXT entry = own.job.messages, bytes = {0};
+    if (status != TR_OK) {
+        tr_text_add_bytes(&((compilation *)context)->job.messages, entry.data, entry.length);
+        return status;
+    }
+    TR_TRY(tr_file_read(object, SIZE_MAX / 2, &bytes));
+    tr_text_add_bytes(&entry, "", 1);
+    tr_text_add_bytes(&entry, bytes.data, bytes.length);
+    return tr_file_write(path, entry.data, entry.length);
+}
+
+static tr_status take_object_from_cache(compilation *self) {
+    TR_AUTO_FREE char *salt = tr_driver_salt(&self->job, &self->passes), *path = NULL;
+    TR_TRY(tr_cache_compile(&(tr_compilation){self->source, self->job.folder, &self->flags, ".made", salt,
+                                              .names_folder = true, .make = make_entry, .context = self},
+                            &path));
+    TR_AUTO_TEXT entry = {0};
+    TR_TRY(tr_file_read(path, SIZE_MAX / 2, &entry));
+    size_t said = strlen(entry.data);
+    tr_text_add_bytes(&self->job.messages, entry.data, said);
+    return tr_file_write(self->object, entry.data + said + 1, entry.length - said - 1);
 }
 
 static tr_status compile(compilation *self) {
@@ -160,7 +192,9 @@ static tr_status compile(compilation *self) {
     if (self->plan->target && self->passes.entries.count)
         TR_TRY(add_target_kernels(self));
     if (self->passes.plain)
-        return make_object(self, step);
+        return strcmp(step, "-c") == 0 && tr_environment_caches_compilers() && tr_compiler_words_suit_cache(&self->flags)
+                   ? take_object_from_cache(self)
+                   : make_object(self, step, self->object);
     TR_AUTO_STRINGS flags = {0};
     if (only_preprocesses || self->job.is_cpu_debug)
         tr_compiler_add_card_macros(self->job.soc, self->job.only_kind, &flags);

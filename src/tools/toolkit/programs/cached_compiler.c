@@ -51,11 +51,19 @@ typedef struct command {
     tr_text messages;
 } command;
 
+bool tr_compiler_words_suit_cache(const tr_strings *words) {
+    TR_AUTO_TEXT lines = {0};
+    /* Case tells -S from -s and -M from -m, and patterns ignore it. */
+    for (size_t i = 0; i < words->count; i++)
+        if (!tr_is_one_of(words->items[i], "-s -e -m -O0 -O1 -O2 -O3 -Os -Og -Ofast"))
+            tr_text_add(&lines, "%s\n", words->items[i]);
+    return !tr_pattern_matches(DOES_MORE, lines.data);
+}
+
 static bool understand(command *self) {
     const tr_strings *words = self->words;
     self->links = !tr_strings_contain(words, "-c");
     self->paths[OUTPUT] = self->links ? "a.out" : NULL;
-    TR_AUTO_TEXT lines = {0};
     for (size_t i = 1; i < words->count; i++) {
         const char *word = words->items[i];
         if (strcmp(word, "-o") == 0 || strcmp(word, "-MF") == 0)
@@ -64,13 +72,10 @@ static bool understand(command *self) {
             i++;
         else if (*word != '-' && tr_file_exists(word) && !tr_file_is_folder(word))
             tr_strings_add(&self->named, "%s", word);
-        /* Case tells -S from -s and -M from -m, and patterns ignore it. */
-        if (!tr_is_one_of(word, "-s -e -m -O0 -O1 -O2 -O3 -Os -Og -Ofast"))
-            tr_text_add(&lines, "%s\n", word);
     }
     bool lists_all = tr_strings_contain(words, "-MD");
     return self->named.count && self->paths[OUTPUT] && !tr_output_is_stream(self->paths[OUTPUT]) &&
-           !tr_pattern_matches(DOES_MORE, lines.data) && !tr_strings_contain(words, "-MMD") &&
+           tr_compiler_words_suit_cache(words) && !tr_strings_contain(words, "-MMD") &&
            lists_all == (self->paths[RULES] != NULL) && !(lists_all && self->named.count > 1);
 }
 
@@ -230,4 +235,8 @@ tr_status tr_environment_cache_compilers(const char *home) {
         setenv("TOPROPE_CXX", own, 1);
     tr_environment_prepend("PATH", folder);
     return TR_OK;
+}
+
+bool tr_environment_caches_compilers(void) {
+    return getenv("PATH") && strstr(getenv("PATH"), "/" TR_CACHED_COMPILERS_FOLDER ":");
 }

@@ -9,6 +9,7 @@
 #include "base/text_files.h"
 #include "device/device.h"
 #include "operator/prebuild.h"
+#include "project/head_start.h"
 #include "project/installed.h"
 #include "project/kernel_flags.h"
 #include "project/packed_kernel.h"
@@ -34,9 +35,11 @@ static tr_status place_sources(const kernel_job *job, const char *from, const ch
 }
 
 static tr_status build_binary(const kernel_job *job, size_t combination, const char *path) {
-    if (getenv(TR_ONLY_UNIT_VARIABLE))
-        return tr_file_write(path, "", 0);
     TR_AUTO_FREE char *root = tr_format("%s/src", job->output);
+    if (getenv(TR_ONLY_UNIT_VARIABLE)) {
+        tr_head_start(root, job->op, job->soc, combination);
+        return tr_file_write(path, "", 0);
+    }
     tr_kernels *kernels = tr_packed_kernel_open(root);
     TR_AUTO_FREE char *built = NULL;
     tr_status status = tr_kernels_build(

@@ -67,7 +67,7 @@ tr_status tr_tool_cmake(const tr_strings *arguments) {
     tr_strings_add(&command, "-DENABLE_CROSS_COMPILE=False");
     if (unit)
         tr_strings_add(&command, "-DASCEND_COMPUTE_UNIT=%s", unit);
-    if (getenv("PATH") && strstr(getenv("PATH"), "/" TR_CACHED_COMPILERS_FOLDER ":"))
+    if (tr_environment_caches_compilers())
         spare_repeated_work(&command, arguments);
     return become(&command);
 }
