@@ -12,7 +12,8 @@ tr_status tr_cache_folder(char **path);
 /* Keeps generated text in a file that is named after its content. The caller frees `*path`. */
 tr_status tr_cache_text(const char *text, const char *suffix, char **path);
 
-/* A hint that is kept under a name, and may be lost. The caller frees the text, which is empty if there is none.
+/* A hint that is kept under a name, and may be lost. The caller frees the text, which is empty if there is
+ * none.
  */
 char *tr_cache_hint(const char *name);
 void tr_cache_set_hint(const char *name, const char *text);

@@ -194,8 +194,8 @@ static tr_status write_assembly(driver *self, unsigned index, const char *prefix
 char *tr_driver_salt(const tr_source_job *job, const tr_passes *passes) {
     tr_text salt = {0};
     tr_text_add(&salt, "%s %s %d %d %d %d %d %d", TOPROPE_VERSION, job->soc->architecture->compute_unit,
-                job->metering, job->only_kind, job->is_debugged, passes->has_global_structs, passes->has_rules,
-                passes->names_elements);
+                job->metering, job->only_kind, job->is_debugged, passes->has_global_structs,
+                passes->has_rules, passes->names_elements);
     const char *texts[] = {passes->host,       passes->plain,      passes->cube,
                            passes->metered[0], passes->metered[1], passes->warnings};
     for (size_t i = 0; i < TR_LENGTH(texts); i++)

@@ -50,8 +50,12 @@ void tr_head_start(const char *sources, const tr_operator *op, const tr_soc *soc
     step_aside();
     tr_kernel_provider kernels = tr_kernels_provider(tr_packed_kernel_open(sources));
     for (size_t i = 0; i < keys.count; i++) {
-        tr_kernel_variant variant = {soc, tr_backends[0], settings->debug, combination,
-                                     strtoull(keys.items[i], NULL, 10), .is_metered = tr_settings_meter(settings)};
+        tr_kernel_variant variant = {soc,
+                                     tr_backends[0],
+                                     settings->debug,
+                                     combination,
+                                     strtoull(keys.items[i], NULL, 10),
+                                     .is_metered = tr_settings_meter(settings)};
         kernels.find(kernels.context, op, &variant, &(tr_kernel){0});
     }
     _exit(EXIT_SUCCESS);

@@ -1,6 +1,6 @@
 /* Under `toprope run`, a kernel is compiled only for the types that a test launches. Those that were launched
- * before are likely again, so they are compiled on another CPU while the package and the test are built. The two
- * meet in the cache. */
+ * before are likely again, so they are compiled on another CPU while the package and the test are built. The
+ * two meet in the cache. */
 #pragma once
 
 #include "operator/operator.h"

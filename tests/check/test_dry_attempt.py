@@ -90,4 +90,6 @@ print(kibibytes("VmHWM") - before)
 
 def test_no_copy_of_the_output_is_kept(toprope):
     env = {**toprope.env, "PYTHONPATH": str(BUILD / "python")}
-    assert int(run(sys.executable, "-c", GROWTH, ROOT / "ops/abs", env=env)) < 32 << 10  # the output has 64 MiB
+    assert (
+        int(run(sys.executable, "-c", GROWTH, ROOT / "ops/abs", env=env)) < 32 << 10
+    )  # the output has 64 MiB

@@ -26,7 +26,9 @@ def spy_on_compilers(toprope):
     log, spies = toprope.folder / "compiled", toprope.folder / "spies"
     spies.mkdir()
     for name in ("c++", "g++"):
-        (spies / name).write_text(f'#!/bin/sh\necho "$(pwd -P): $@" >> {log}\nexec {shutil.which(name)} "$@"\n')
+        (spies / name).write_text(
+            f'#!/bin/sh\necho "$(pwd -P): $@" >> {log}\nexec {shutil.which(name)} "$@"\n'
+        )
         (spies / name).chmod(0o755)
     # A launcher such as ccache would run the preprocessor itself.
     return log, {"PATH": f"{spies}:{os.environ['PATH']}", "CMAKE_CXX_COMPILER_LAUNCHER": ""}

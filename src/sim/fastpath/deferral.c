@@ -58,6 +58,19 @@ void tr_deferral_flush(tr_core *core) {
     tr_fast_path_set_mode(core, TR_FAST_FLUSHED);
 }
 
+void tr_deferral_flush_operand(tr_core *core, const tr_operand *operand) {
+    const tr_deferral *state = &core->fast->deferral;
+    for (const tr_place *each = state->places; each < state->places + state->place_count; each++) {
+        if (each->writers && operand->address < each->first + each->bytes &&
+            each->first < operand->address + operand->bytes) {
+            tr_deferral_flush(core);
+            return;
+        }
+    }
+    uint64_t end = (uint64_t)(operand->address - core->unit.memory[TR_MEMORY_UB].first) + operand->bytes;
+    tr_core_fill(core, TR_MEMORY_UB, TR_MIN(end, state->garbage_end));
+}
+
 /* NULL if the array overlaps a place in another way than by being it. */
 static tr_place *find_place(tr_deferral *state, const uint8_t *first, size_t count, unsigned width) {
     tr_place *places = state->places, *end = places + state->place_count, *found = end;
@@ -222,18 +235,12 @@ bool tr_deferral_load(tr_core *core, const tr_operand *to, const uint8_t *from, 
     return true;
 }
 
-bool tr_deferral_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t bytes) {
+static void store_traced(tr_core *core, uint8_t *to, source found, size_t count, unsigned width) {
     tr_deferral *state = &core->fast->deferral;
-    size_t count = count_in(from, bytes);
-    if (state->keeps_all || !state->holds_inputs || !count)
-        return false;
-    source found = trace(core, from->address, count, tr_operand_bits(from) / 8);
-    if (!found.origin)
-        return false;
     state->stores++;
     if (!found.needs) {
-        tr_isa_store_mover(core->unit.streams_stores)(to, found.address, bytes);
-        return true;
+        tr_isa_store_mover(core->unit.streams_stores)(to, found.address, count * width);
+        return;
     }
     /* One link again, such as a Duplicate before the loop, costs less than reading its result. */
     uint64_t again = found.needs & state->computed;
@@ -242,5 +249,31 @@ bool tr_deferral_store(tr_core *core, uint8_t *to, const tr_operand *from, uint6
     state->computed |= found.needs;
     tr_chain chain = chain_of(core, found.needs);
     tr_fusion_store(fusion_of(state), &chain, to, count, core->unit.streams_stores);
+}
+
+/* Of the `count` elements at `first`, those that the link which last wrote there has; 0 if none has. */
+static size_t written_at(const tr_deferral *state, const uint8_t *first, size_t count, unsigned width) {
+    for (const tr_place *each = state->places; each < state->places + state->place_count; each++)
+        if (each->first == first && each->width == width && each->writers)
+            return TR_MIN(count, state->ring[each->latest].count);
+    return 0;
+}
+
+/* Rows that were loaded or computed side by side are stored one by one. If one cannot be, the caller stores
+ * them all again. */
+bool tr_deferral_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t bytes) {
+    const tr_deferral *state = &core->fast->deferral;
+    size_t left = count_in(from, bytes);
+    unsigned width = tr_operand_bits(from) / 8;
+    if (state->keeps_all || !state->holds_inputs || !left)
+        return false;
+    for (size_t done = 0, count; left; done += count * width, left -= count) {
+        count = written_at(state, from->address + done, left, width);
+        count = count ? count : left;
+        source found = trace(core, from->address + done, count, width);
+        if (!found.origin)
+            return false;
+        store_traced(core, to + done, found, count, width);
+    }
     return true;
 }

@@ -13,7 +13,7 @@
 typedef struct tr_core tr_core;
 
 enum {
-    TR_MAX_PLACES = 24,
+    TR_MAX_PLACES = 40,
     TR_PLACE_HINT_BITS = 7,
     /* Deferring an instruction costs about as much as running it on this many elements. */
     TR_LEAST_DEFERRED = 1024
@@ -52,6 +52,8 @@ bool tr_deferral_compute(tr_core *core, const tr_map *map);
 bool tr_deferral_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes);
 bool tr_deferral_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t bytes);
 
+/* Brings up to date what a scalar may read of an operand in the Unified Buffer. */
+void tr_deferral_flush_operand(tr_core *core, const tr_operand *operand);
 /* Brings the Unified Buffer up to date. */
 void tr_deferral_flush(tr_core *core);
 /* Defers tr_core_fill of the Unified Buffer, which a kernel that never flushes can do without. */

@@ -164,9 +164,17 @@ static void count_scalar(tr_core *core, const tr_instruction *instruction) {
         tr_kernel_expose(NULL);
 }
 
+/* Global memory is always up to date, and so is a list of indices beside the rows that it selects. */
 static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
     count_scalar(core, instruction);
-    submit_plainly(core, instruction);
+    const tr_operand *element = instruction->operand;
+    bool reads = instruction->opcode == TR_OP_GET_VALUE;
+    if (reads && element->memory == TR_MEMORY_UB && core->fast->mode == TR_FAST_PENDING &&
+        instruction->count <= element->bytes)
+        tr_deferral_flush_operand(core, element);
+    else if (!reads || element->memory != TR_MEMORY_GM)
+        tr_fast_path_flush(core);
+    tr_execute(core, instruction);
 }
 
 static tr_submitter *submitter_for(const tr_instruction_row *row) {
@@ -200,20 +208,12 @@ void tr_fast_path_submit_watched(tr_core *core, const tr_instruction *instructio
     (is_watched ? submit_plainly : tr_fast_path_submit)(core, instruction);
 }
 
-/* Global memory is always up to date. */
-static void make_scalar_access(tr_core *core, const tr_instruction *instruction) {
-    count_scalar(core, instruction);
-    if (instruction->opcode != TR_OP_GET_VALUE || instruction->operand->memory != TR_MEMORY_GM)
-        tr_fast_path_flush(core);
-    tr_execute(core, instruction);
-}
-
 static void open_streak(tr_core *core, const tr_instruction *instruction) {
     const tr_operand *element = instruction->operand;
     if (element->memory != TR_MEMORY_GM && instruction->count > element->bytes)
-        make_scalar_access(core, instruction);
+        submit_scalar(core, instruction);
     else
-        tr_streaks_open(core, instruction, NULL, make_scalar_access);
+        tr_streaks_open(core, instruction, NULL, submit_scalar);
 }
 
 /* Describing an instruction that is never deferred may read local memory. */
@@ -233,7 +233,7 @@ void tr_fast_path_submit_dry(tr_core *core, const tr_instruction *instruction) {
     tr_submitter *submit = submitters[instruction->opcode];
     bool is_deferred = core->fast->mode == TR_FAST_PENDING && !core->fast->deferral.setbacks;
     uint64_t work = submit == submit_copy || instruction->opcode == TR_OP_GET_VALUE || is_deferred ? 0
-                    : submit == submit_scalar                                                      ? MOST_DEBT_BYTES / 8
+                    : submit == submit_scalar                ? MOST_DEBT_BYTES / 8
                     : instruction->extent == TR_EXTENT_COUNT ? instruction->count * sizeof(float)
                                                              : instruction->operand->bytes;
     core->turn.spared_bytes -= (int64_t)(RECORD_BYTES + TR_MIN(work, MOST_DEBT_BYTES));

@@ -35,7 +35,8 @@ static inline bool tr_attempt_is_given_up(const tr_launch_attempt *attempt) {
 
 /* If the core's launch is an attempt, gives that up and stops the core. Not while a streak is announced. */
 void tr_core_leave_attempt(tr_core *core);
-/* Whether a dry attempt leaves the instruction out. Leaves the attempt if it can neither make it nor do that. */
+/* Whether a dry attempt leaves the instruction out. Leaves the attempt if it can neither make it nor do that.
+ */
 bool tr_attempt_omits(tr_core *core, const tr_event *event);
 /* Drops all that the core has done, but to global memory, and starts it again. Only for a block of one core,
  * outside vector functions, and not while a streak is announced. */

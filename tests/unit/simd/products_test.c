@@ -38,7 +38,9 @@ UNIT_TEST(a_tile_is_a_chain_of_fused_multiply_adds) {
                     for (size_t p = 0; p < *depth; p++)
                         want[i * TR_GEMM_C_STRIDE + j] = fmaf(a[i * TR_GEMM_A_STRIDE + p], b[p * columns + j],
                                                               want[i * TR_GEMM_C_STRIDE + j]);
-            tr_gemm_kernels.fused_tile(*depth, a, b, got);
+            tr_gemm_target target = {(uint8_t *)got, TR_GEMM_C_STRIDE * sizeof *got,
+                                     TR_GEMM_RUN * sizeof *got};
+            tr_gemm_kernels.fused_tile(*depth, a, b, got, &target);
             assert_memory_equal(got, want, sizeof want);
         }
     }

@@ -83,49 +83,101 @@ static void clear(void *sums, block part) {
         memset((float *)sums + i * TR_GEMM_C_STRIDE, 0, columns * sizeof(float));
 }
 
-static void add_products(const tr_gemm_problem *problem, block part, uint32_t first, uint32_t depth,
-                         scratch *space) {
+/* One pass over part of the depth. */
+typedef struct pass {
+    uint32_t first, depth;
+    bool goes_on; /* from the sums in the scratch memory */
+    /* The whole tiles in so many rows and columns go to C, and the others to the scratch memory. */
+    uint32_t final_rows, final_columns;
+} pass;
+
+static tr_gemm_target target_in(const tr_matrix *c, block part) {
+    return (tr_gemm_target){c->address + tr_layout_offset(&c->layout, part.row, part.column) * sizeof(float),
+                            c->layout.line_stride * sizeof(float),
+                            (c->layout.run ? c->layout.run_stride : TR_GEMM_RUN) * sizeof(float)};
+}
+
+static void add_products(const tr_gemm_problem *problem, block part, pass step, scratch *space) {
     uint32_t tile_rows = tr_gemm_kernels.tile_rows, tile_columns = tr_gemm_kernels.tile_columns;
     tr_gemm_tile *tile = problem->a.dtype == TR_FLOAT32 ? tr_gemm_kernels.fused_tile : tr_gemm_kernels.tile;
+    const tr_gemm_target in_c = step.final_rows ? target_in(&problem->c, part) : (tr_gemm_target){0},
+                         in_scratch = {(uint8_t *)space->sums, TR_GEMM_C_STRIDE * sizeof(float),
+                                       TR_GEMM_RUN * sizeof(float)};
     pack(space->a, TR_GEMM_A_STRIDE, problem->a, problem->a_transposed,
-         (block){part.row, first, part.rows, depth}, problem->hf32, space);
+         (block){part.row, step.first, part.rows, step.depth}, problem->hf32, space);
     for (size_t i = part.rows; i % tile_rows; i++)
-        memset(space->a + i * TR_GEMM_A_STRIDE, 0, depth * sizeof(float));
+        memset(space->a + i * TR_GEMM_A_STRIDE, 0, step.depth * sizeof(float));
     for (uint32_t j = 0; j < part.columns; j += tile_columns) {
-        block panel = {first, part.column + j, depth, TR_MIN(tile_columns, part.columns - j)};
+        block panel = {step.first, part.column + j, step.depth, TR_MIN(tile_columns, part.columns - j)};
         if (panel.columns < tile_columns)
-            memset(space->b, 0, depth * tile_columns * sizeof(float));
+            memset(space->b, 0, step.depth * tile_columns * sizeof(float));
         pack(space->b, tile_columns, problem->b, problem->b_transposed, panel, problem->hf32, space);
-        for (size_t i = 0; i < part.rows; i += tile_rows)
-            tile(depth, space->a + i * TR_GEMM_A_STRIDE, space->b, space->sums + i * TR_GEMM_C_STRIDE + j);
+        for (size_t i = 0; i < part.rows; i += tile_rows) {
+            tr_gemm_target target = i < step.final_rows && j < step.final_columns ? in_c : in_scratch;
+            target.first = tr_gemm_target_at(&target, i, j);
+            tile(step.depth, space->a + i * TR_GEMM_A_STRIDE, space->b,
+                 step.goes_on ? space->sums + i * TR_GEMM_C_STRIDE + j : NULL, &target);
+        }
     }
 }
 
-static void add_integer_products(const tr_gemm_problem *problem, block part, uint32_t first, uint32_t depth,
-                                 scratch *space) {
-    clear(space->sums, part);
-    add_products(problem, part, first, depth, space);
+static void add_integer_products(const tr_gemm_problem *problem, block part, pass step, scratch *space) {
+    add_products(problem, part, (pass){step.first, step.depth}, space);
     for (size_t i = 0; i < part.rows; i++)
         for (size_t at = i * TR_GEMM_C_STRIDE; at < i * TR_GEMM_C_STRIDE + part.columns; at++)
             space->integer_sums[at] += (uint32_t)(int32_t)space->sums[at];
+}
+
+static const uint8_t *end_of(const tr_matrix *matrix, uint32_t lines, uint32_t length) {
+    return matrix->address +
+           tr_dtype_bytes(matrix->dtype, tr_layout_offset(&matrix->layout, lines - 1, length - 1) + 1);
+}
+
+/* Whether tiles can be stored straight into C. B is still being read then. */
+static bool takes_tiles(const tr_gemm_problem *problem) {
+    const tr_matrix *c = &problem->c, *b = &problem->b;
+    const tr_matrix_layout *layout = &c->layout;
+    uint32_t n = problem->n, k = problem->k;
+    if (!k || c->dtype != TR_FLOAT32 || !tr_dtype_is_floating(problem->a.dtype) ||
+        !tr_finish_is_plain(&problem->finish) || problem->finish.steps.atomic || layout->band_stride)
+        return false;
+    bool has_runs = layout->run == TR_GEMM_RUN && layout->first_element % TR_GEMM_RUN == 0 &&
+                    layout->run_stride >= problem->m * layout->line_stride;
+    return (layout->run ? has_runs : layout->line_stride >= n) &&
+           (end_of(c, problem->m, n) <= b->address ||
+            end_of(b, problem->b_transposed ? n : k, problem->b_transposed ? k : n) <= c->address);
+}
+
+/* `rest` lies within `part`. */
+static void store_sums(const tr_gemm_problem *problem, tr_matrix sums, block part, block rest) {
+    tr_finish finish = problem->finish;
+    if (finish.column_scales)
+        finish.column_scales += (part.column + rest.column) * sizeof(uint64_t);
+    tr_matrix_move(tr_matrix_from(problem->c, part.row + rest.row, part.column + rest.column),
+                   tr_matrix_from(sums, rest.row, rest.column), rest.rows, rest.columns, &finish);
 }
 
 static void compute_block(const tr_gemm_problem *problem, block part, scratch *space) {
     bool integers = !tr_dtype_is_floating(problem->a.dtype);
     tr_matrix sums = integers ? plain_matrix(space->integer_sums, TR_INT32, TR_GEMM_C_STRIDE)
                               : plain_matrix(space->sums, TR_FLOAT32, TR_GEMM_C_STRIDE);
-    clear(sums.address, part);
+    if (integers || problem->start.address || !problem->k)
+        clear(sums.address, part);
     if (problem->start.address)
         tr_matrix_move(sums, tr_matrix_from(problem->start, part.row, part.column), part.rows, part.columns,
                        NULL);
-    for (uint64_t first = 0; first < problem->k; first += TR_GEMM_BLOCK_DEPTH) {
-        uint32_t depth = TR_MIN(TR_GEMM_BLOCK_DEPTH, problem->k - first);
-        (integers ? add_integer_products : add_products)(problem, part, first, depth, space);
+    pass step = {.goes_on = problem->start.address};
+    for (; step.first < problem->k; step.first += step.depth, step.goes_on = true) {
+        step.depth = TR_MIN(TR_GEMM_BLOCK_DEPTH, problem->k - step.first);
+        if (step.first + step.depth == problem->k && takes_tiles(problem)) {
+            step.final_rows = part.rows - part.rows % tr_gemm_kernels.tile_rows;
+            step.final_columns = part.columns - part.columns % tr_gemm_kernels.tile_columns;
+        }
+        (integers ? add_integer_products : add_products)(problem, part, step, space);
     }
-    tr_finish finish = problem->finish;
-    if (finish.column_scales)
-        finish.column_scales += part.column * sizeof(uint64_t);
-    tr_matrix_move(tr_matrix_from(problem->c, part.row, part.column), sums, part.rows, part.columns, &finish);
+    store_sums(problem, sums, part,
+               (block){0, step.final_columns, step.final_rows, part.columns - step.final_columns});
+    store_sums(problem, sums, part, (block){step.final_rows, 0, part.rows - step.final_rows, part.columns});
 }
 
 void tr_gemm(const tr_gemm_problem *problem) {

@@ -10,10 +10,11 @@ enum {
     COLUMNS = 8
 };
 
-static inline void multiply_tile(size_t depth, const float *a, const float *b, float *c, bool fused) {
-    float sums[ROWS][COLUMNS];
-    for (size_t i = 0; i < ROWS; i++)
-        memcpy(sums[i], c + i * TR_GEMM_C_STRIDE, sizeof sums[i]);
+static inline void multiply_tile(size_t depth, const float *a, const float *b, const float *start,
+                                 const tr_gemm_target *target, bool fused) {
+    float sums[ROWS][COLUMNS] = {0};
+    for (size_t i = 0; start && i < ROWS; i++)
+        memcpy(sums[i], start + i * TR_GEMM_C_STRIDE, sizeof sums[i]);
     for (size_t p = 0; p < depth; p++, b += COLUMNS) {
 #pragma GCC unroll 4
         for (size_t i = 0; i < ROWS; i++) {
@@ -24,15 +25,17 @@ static inline void multiply_tile(size_t depth, const float *a, const float *b, f
         }
     }
     for (size_t i = 0; i < ROWS; i++)
-        memcpy(c + i * TR_GEMM_C_STRIDE, sums[i], sizeof sums[i]);
+        memcpy(tr_gemm_target_at(target, i, 0), sums[i], sizeof sums[i]);
 }
 
-static void tile(size_t depth, const float *a, const float *b, float *c) {
-    multiply_tile(depth, a, b, c, false);
+static void tile(size_t depth, const float *a, const float *b, const float *start,
+                 const tr_gemm_target *target) {
+    multiply_tile(depth, a, b, start, target, false);
 }
 
-static void fused_tile(size_t depth, const float *a, const float *b, float *c) {
-    multiply_tile(depth, a, b, c, true);
+static void fused_tile(size_t depth, const float *a, const float *b, const float *start,
+                       const tr_gemm_target *target) {
+    multiply_tile(depth, a, b, start, target, true);
 }
 
 #define CONVERSION(name, to_type, from_type, convert)                                                        \

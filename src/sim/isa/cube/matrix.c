@@ -177,7 +177,7 @@ static void copy_lines(const lines_at *to, const lines_at *from, uint32_t lines,
 
 static void convert_rectangle(const lines_at *to, const lines_at *from, const rectangle *part,
                               const tr_finish *finish) {
-    bool plain = !finish->steps.relu && !finish->steps.scales && !finish->saturates;
+    bool plain = tr_finish_is_plain(finish);
     tr_gemm_convert *convert = fast_conversion(to->dtype, from->dtype);
     uint64_t bits = (uint64_t)part->length * tr_dtype_bits(to->dtype);
     if (plain && convert) {
@@ -224,13 +224,52 @@ static lines_at lines_of(const tr_matrix *matrix, const rectangle *part) {
                       matrix->layout.line_stride};
 }
 
+/* Elements from one rectangle to the next beside it, if all as long as `part` are that far apart; or 0. */
+static uint64_t column_step(const tr_matrix_layout *layout, const rectangle *part) {
+    return !layout->run ? part->length : layout->run == part->length ? layout->run_stride : 0;
+}
+
+/* Moves `part` and the like rectangles beside it, a few lines of all at a time: the lines of a whole column
+ * would fall in a few sets of the cache. Gives how many, or 0 if they need more than a conversion. */
+static uint32_t move_columns(const tr_matrix *to, const tr_matrix *from, const rectangle *part,
+                             uint32_t length) {
+    tr_gemm_convert *convert = fast_conversion(to->dtype, from->dtype);
+    uint64_t to_bytes = tr_dtype_bits(to->dtype) / 8, from_bytes = tr_dtype_bits(from->dtype) / 8;
+    uint64_t to_step = column_step(&to->layout, part) * to_bytes, bytes = part->length * to_bytes,
+             from_step = column_step(&from->layout, part) * from_bytes;
+    uint32_t columns = (length - part->element) / part->length;
+    if (columns < 2 || !to_step || !from_step ||
+        (!convert && (to->dtype != from->dtype || bytes % TR_BLOCK_BYTES)))
+        return 0;
+    lines_at out = lines_of(to, part), in = lines_of(from, part);
+    /* Columns that overlap must be written in their order. */
+    if (to->layout.run ? to_step < part->lines * out.stride * to_bytes : out.stride < length)
+        return 0;
+    for (uint32_t line = 0; line < part->lines; line += TR_FRACTAL_LINES) {
+        uint32_t lines = TR_MIN(TR_FRACTAL_LINES, part->lines - line);
+        uint8_t *target = line_address(&out, line), *source = line_address(&in, line);
+        for (uint32_t column = 0; column < columns; column++, target += to_step, source += from_step) {
+            if (convert)
+                convert(target, out.stride, source, in.stride, lines, part->length);
+            for (size_t at = 0; !convert && at < bytes; at += TR_BLOCK_BYTES)
+                tr_isa_bytes.blocks(target + at, out.stride * to_bytes, source + at, in.stride * from_bytes,
+                                    lines);
+        }
+    }
+    return columns;
+}
+
 void tr_matrix_move(tr_matrix to, tr_matrix from, uint32_t lines, uint32_t length, const tr_finish *finish) {
     static const tr_finish nothing;
+    finish = finish ? finish : &nothing;
     for (rectangle part = {0}; next_rectangle(&to.layout, &from.layout, lines, length, &part);) {
+        uint32_t columns =
+            tr_finish_is_plain(finish) && !finish->steps.atomic ? move_columns(&to, &from, &part, length) : 0;
+        if (columns) {
+            part.length *= columns;
+            continue;
+        }
         lines_at destination = lines_of(&to, &part), source = lines_of(&from, &part);
-        if (finish && finish->steps.atomic)
-            combine_rectangle(&destination, &source, &part, finish);
-        else
-            convert_rectangle(&destination, &source, &part, finish ? finish : &nothing);
+        (finish->steps.atomic ? combine_rectangle : convert_rectangle)(&destination, &source, &part, finish);
     }
 }

@@ -28,6 +28,11 @@ typedef struct tr_finish {
     bool saturates;
 } tr_finish;
 
+/* Whether it leaves each value as it is. */
+static inline bool tr_finish_is_plain(const tr_finish *finish) {
+    return !finish->steps.relu && !finish->steps.scales && !finish->saturates;
+}
+
 tr_finish tr_finish_of(const tr_fixpipe_steps *steps, const tr_instruction *instruction, const tr_unit *unit);
 
 /* `finish` may be NULL. */

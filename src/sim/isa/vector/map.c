@@ -1,5 +1,6 @@
 #include "sim/isa/vector/map.h"
 
+#include "sim/isa/copy/bytes.h"
 #include "sim/isa/vector/rows.h"
 
 static unsigned source_count(unsigned traits) {
@@ -62,6 +63,40 @@ static bool serves_in_place(const tr_instruction *instruction, const tr_lanes *l
            out->address + (lanes->repeats - 1) * out_step + tr_dtype_bytes(out->dtype, end) <= own->address;
 }
 
+/* The usual kind of repeat has its destination in place, and whole blocks of any source that is staged. Gives
+ * how many it has computed, which is none or all but the last. */
+static uint64_t compute_usual_repeats(tr_map *map, const tr_instruction *instruction, const tr_lanes *lanes,
+                                      const bool is_staged[3], tr_repeat values[3]) {
+    const tr_operand *operands = instruction->operand;
+    tr_elements span = map->span;
+    span.count = tr_mask_end(lanes->mask);
+    unsigned sources = source_count(map->traits);
+    uint64_t bytes = tr_dtype_bytes(span.dtype, span.count), steps[3] = {0}, block_steps[3] = {0};
+    if (is_staged[0] || bytes % TR_BLOCK_BYTES || !lanes->repeats ||
+        tr_operand_bits(&operands[sources]) < 8 || (sources == 2 && operands[2].dtype != span.dtype))
+        return 0;
+    tr_span_function *routine = map->compute == tr_span_compute ? tr_span_routine(&span) : map->compute;
+    uint8_t *at[3] = {0};
+    for (unsigned i = 0; i <= sources; i++) {
+        at[i] = operands[i].address;
+        steps[i] = tr_lanes_repeat_step(lanes, &operands[i]);
+        block_steps[i] = tr_lanes_block_step(lanes, &operands[i]);
+    }
+    for (uint64_t left = lanes->repeats - 1; left; left--) {
+        for (unsigned i = 1; i < 3; i++)
+            if (is_staged[i])
+                tr_isa_bytes.blocks(values[i].bytes, TR_BLOCK_BYTES, at[i], block_steps[i],
+                                    bytes / TR_BLOCK_BYTES);
+        span.out = at[0];
+        span.x = is_staged[1] ? values[1].bytes : at[1];
+        span.y = is_staged[2] ? values[2].bytes : at[2];
+        routine(&span);
+        for (unsigned i = 0; i <= sources; i++)
+            at[i] += steps[i];
+    }
+    return lanes->repeats - 1;
+}
+
 /* As on the chip, a repeat reads all of its lanes before it writes any, and sees what earlier ones wrote. */
 static void compute_by_repeats(tr_map *map, const tr_instruction *instruction, const tr_unit *unit,
                                const tr_lanes *lanes) {
@@ -78,7 +113,10 @@ static void compute_by_repeats(tr_map *map, const tr_instruction *instruction, c
             values[i] = (tr_repeat){0};
         steps[i] = tr_lanes_repeat_step(lanes, &operands[i]);
     }
-    for (uint64_t repeat = 0; repeat < lanes->repeats; repeat++) {
+    uint64_t done = tr_map_saturates(unit, map->traits)
+                        ? 0
+                        : compute_usual_repeats(map, instruction, lanes, is_staged, values);
+    for (uint64_t repeat = done; repeat < lanes->repeats; repeat++) {
         uint8_t *start[3] = {0};
         for (unsigned i = 0; i <= sources; i++) {
             start[i] = is_staged[i] ? values[i].bytes : operands[i].address + repeat * steps[i];

@@ -133,7 +133,11 @@ void tr_span_compute_portably(const tr_elements *span) {
         compute_as_floats(span, traits);
 }
 
-void tr_span_compute(const tr_elements *span) {
+tr_span_function *tr_span_routine(const tr_elements *span) {
     tr_span_function *routine = tr_span_dispatch.elementwise[span->opcode][span->dtype];
-    (routine && span->dtype == span->out_dtype ? routine : tr_span_compute_portably)(span);
+    return routine && span->dtype == span->out_dtype ? routine : tr_span_compute_portably;
+}
+
+void tr_span_compute(const tr_elements *span) {
+    tr_span_routine(span)(span);
 }

@@ -69,6 +69,8 @@ extern tr_span_table tr_span_dispatch;
 
 /* Computes the row `span->opcode`, whose meaning is a TR_ELEMENTS, through the dispatch table. */
 void tr_span_compute(const tr_elements *span);
+/* What that would call. */
+tr_span_function *tr_span_routine(const tr_elements *span);
 /* The same, passing over the entry of the span's own type. For floats and integers that is portable code. */
 void tr_span_compute_portably(const tr_elements *span);
 

@@ -10,15 +10,19 @@ enum {
 
 _Static_assert(TR_GEMM_BLOCK_ROWS % PRODUCT_ROWS == 0 && TR_GEMM_BLOCK_COLUMNS % PRODUCT_COLUMNS == 0,
                "tiles must divide a block");
+_Static_assert(PRODUCT_COLUMNS % TR_GEMM_RUN == 0 || TR_GEMM_RUN % PRODUCT_COLUMNS == 0,
+               "tiles must suit runs");
 
-NOT_INTERLEAVED static void multiply_tile(size_t depth, const float *a, const float *b, float *c) {
-    if (!depth)
+NOT_INTERLEAVED static void multiply_tile(size_t depth, const float *a, const float *b, const float *start,
+                                          const tr_gemm_target *target) {
+    if (!depth) /* no caller does this, but the compiler keeps the sums in registers only if it knows */
         return;
     floats sums[PRODUCT_ROWS][PRODUCT_VECTORS];
 #pragma GCC unroll 32
     for (size_t k = 0; k < PRODUCT_ROWS * PRODUCT_VECTORS; k++)
         sums[k / PRODUCT_VECTORS][k % PRODUCT_VECTORS] =
-            load(c + k / PRODUCT_VECTORS * TR_GEMM_C_STRIDE + k % PRODUCT_VECTORS * LANES);
+            start ? load(start + k / PRODUCT_VECTORS * TR_GEMM_C_STRIDE + k % PRODUCT_VECTORS * LANES)
+                  : splat(0);
 #pragma GCC unroll 4
     for (; depth; depth--, a++, b += PRODUCT_COLUMNS) {
 #pragma GCC unroll 16
@@ -27,9 +31,10 @@ NOT_INTERLEAVED static void multiply_tile(size_t depth, const float *a, const fl
             for (size_t j = 0; j < PRODUCT_VECTORS; j++)
                 sums[i][j] = mul_add(splat(a[i * TR_GEMM_A_STRIDE]), load(b + j * LANES), sums[i][j]);
     }
+    const tr_gemm_target to = *target;
 #pragma GCC unroll 32
     for (size_t k = 0; k < PRODUCT_ROWS * PRODUCT_VECTORS; k++)
-        store(c + k / PRODUCT_VECTORS * TR_GEMM_C_STRIDE + k % PRODUCT_VECTORS * LANES,
+        store(tr_gemm_target_at(&to, k / PRODUCT_VECTORS, k % PRODUCT_VECTORS * LANES),
               sums[k / PRODUCT_VECTORS][k % PRODUCT_VECTORS]);
 }
 
@@ -38,9 +43,10 @@ VECTOR void convert_lines(uint8_t *to, size_t to_stride, const uint8_t *from, si
     size_t whole = length - length % LANES;
     /* Hardware does not prefetch from one short line to the next. */
     size_t ahead = tr_dtype_bytes(how.from, from_stride) * (length > TR_GEMM_MAX_TILE_COLUMNS ? 4 : 24);
+    size_t to_step = tr_dtype_bytes(how.to, to_stride), from_step = tr_dtype_bytes(how.from, from_stride);
     for (size_t line = 0; line < lines; line++) {
-        uint8_t *out = tr_element_at(to, how.to, line * to_stride);
-        const uint8_t *in = tr_element_at(from, how.from, line * from_stride);
+        uint8_t *out = to + line * to_step;
+        const uint8_t *in = from + line * from_step;
         size_t i = 0;
         for (; i + 2 * LANES <= whole; i += 2 * LANES) {
             __builtin_prefetch((const void *)((uintptr_t)tr_element_at(in, how.from, i) + ahead), 0, 2);
@@ -58,8 +64,11 @@ VECTOR void convert_lines(uint8_t *to, size_t to_stride, const uint8_t *from, si
 #define CONVERTER(name, from_dtype, to_dtype, lanes)                                                         \
     static void name(void *to, size_t to_stride, const void *from, size_t from_stride, size_t lines,         \
                      size_t length) {                                                                        \
-        convert_lines(to, to_stride, from, from_stride, lines, length,                                       \
-                      (loop){lanes, TR_READS_X, from_dtype, to_dtype, .effort = 1});                         \
+        const loop how = {lanes, TR_READS_X, from_dtype, to_dtype, .effort = 1};                             \
+        if (length == TR_GEMM_RUN) /* a fractal's line, or a panel's */                                      \
+            convert_lines(to, to_stride, from, from_stride, lines, TR_GEMM_RUN, how);                        \
+        else                                                                                                 \
+            convert_lines(to, to_stride, from, from_stride, lines, length, how);                             \
     }
 
 CONVERTER(widen_half_lines, TR_FLOAT16, TR_FLOAT32, widen_half_lanes)

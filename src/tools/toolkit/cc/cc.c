@@ -192,7 +192,8 @@ static tr_status compile(compilation *self) {
     if (self->plan->target && self->passes.entries.count)
         TR_TRY(add_target_kernels(self));
     if (self->passes.plain)
-        return strcmp(step, "-c") == 0 && tr_environment_caches_compilers() && tr_compiler_words_suit_cache(&self->flags)
+        return strcmp(step, "-c") == 0 && tr_environment_caches_compilers() &&
+                       tr_compiler_words_suit_cache(&self->flags)
                    ? take_object_from_cache(self)
                    : make_object(self, step, self->object);
     TR_AUTO_STRINGS flags = {0};
