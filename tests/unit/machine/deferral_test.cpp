@@ -353,6 +353,39 @@ UNIT_TEST(small_tiles_give_the_same_bytes_on_both_routes) {
     assert_true(fast[LENGTH] != 0 && fast[LENGTH] == fast[5]);
 }
 
+UNIT_TEST(rows_that_are_gathered_side_by_side_reach_the_output_in_one_store) {
+    constexpr uint32_t ROW = 1024, ROWS = 5;
+    const Launch launch(false);
+    unsigned stores_ahead = 0;
+    for (unsigned seed = 0; seed < 60; seed++) {
+        launch.expect_the_same(seed, [&] {
+            tr_random random = {seed};
+            auto below = [&](uint32_t limit) { return static_cast<uint32_t>(tr_random_below(&random, limit)); };
+            TPipe pipe;
+            TBuf<> list, batch;
+            pipe.InitBuffer(list, 64 * sizeof(float));
+            pipe.InitBuffer(batch, ROWS * ROW * sizeof(float));
+            GlobalTensor<float> input = launch.floats.input.tensor(), output = launch.floats.output.tensor();
+            LocalTensor<float> ids = list.Get<float>(), rows = batch.Get<float>();
+            DataCopy(ids, input, 64);
+            for (uint32_t tile = 0; tile < TILES; tile++) {
+                for (uint32_t row = 0; row < ROWS; row++) {
+                    auto id = static_cast<uint32_t>(4 * std::fabs(ids.GetValue(tile * ROWS + row)));
+                    if (below(16))
+                        DataCopy(rows[row * ROW], input[id * ROW], below(16) ? ROW : ROW / 2);
+                    if (!below(4))
+                        Muls(rows[row * ROW], rows[row * ROW], 3.0f, ROW);
+                    if (!below(32))
+                        output.SetValue(OUTPUT_LENGTH - 1 - tile, rows.GetValue(row * ROW + 1));
+                }
+                DataCopy(output[tile * ROWS * ROW], rows, ROWS * ROW - 8 * below(2));
+                stores_ahead += is_pending();
+            }
+        });
+    }
+    assert_true(stores_ahead > 30);
+}
+
 UNIT_TEST(a_tensor_that_is_older_than_the_pipe_sees_what_was_loaded) {
     const Launch launch(false);
     launch.expect_the_same(0, [&] {
@@ -413,6 +446,7 @@ int main() {
         cmocka_unit_test(a_table_serves_only_the_chain_that_it_was_made_from),
         cmocka_unit_test(the_switch_leaves_a_kernel_nothing_to_do_inline),
         cmocka_unit_test(small_tiles_give_the_same_bytes_on_both_routes),
+        cmocka_unit_test(rows_that_are_gathered_side_by_side_reach_the_output_in_one_store),
         cmocka_unit_test(a_tensor_that_is_older_than_the_pipe_sees_what_was_loaded),
         cmocka_unit_test(a_load_is_not_deferred_past_a_barrier_between_cores),
         cmocka_unit_test(an_input_that_overlaps_an_output_is_loaded_at_once),
