@@ -12,6 +12,7 @@ DEEDS = {
     "nothing": None,
     "by-values": None,
     "by-pointers": None,
+    "by-references": None,
     "leaks": ("leak", "// leak"),
     "prints": None,
     "meets": None,

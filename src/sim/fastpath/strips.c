@@ -26,7 +26,7 @@ void tr_program_aim(tr_program *program, const tr_sequence *sequence) {
     }
 }
 
-static progress start(const tr_program *program, size_t end) {
+__attribute__((always_inline)) static inline progress start(const tr_program *program, size_t end) {
     progress at = {.end = end};
     for (const tr_cursor *each = program->cursors; each < program->cursors + program->cursor_count; each++)
         if (each->is_global && at.input_count < TR_READ_AHEAD_STREAMS &&

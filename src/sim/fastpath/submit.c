@@ -135,11 +135,25 @@ static uint64_t run_bytes(const tr_instruction *instruction) {
     return adjoin && !layout.before && !layout.after ? layout.bytes * layout.bursts : 0;
 }
 
+NOINLINE bool defer_local_copy(tr_core *core, const tr_instruction *instruction, uint64_t bytes) {
+    const tr_operand *to = &instruction->operand[0], *from = to + 1;
+    unsigned width = tr_operand_bits(to) / 8;
+    if (from->memory != TR_MEMORY_UB || !width || !bytes || bytes % width || bytes > to->bytes ||
+        !source_fits(from, to, bytes) || !might_defer(core, bytes / width))
+        return false;
+    tr_elements span = {
+        to->address,        from->address,         .count = bytes / width, .opcode = instruction->opcode,
+        .dtype = to->dtype, .out_dtype = to->dtype};
+    return tr_deferral_compute(core, &(tr_map){tr_span_copy, TR_READS_X, span});
+}
+
 static void submit_copy(tr_core *core, const tr_instruction *instruction) {
     const tr_operand *to = &instruction->operand[0], *from = to + 1;
     bool loads = from->memory == TR_MEMORY_GM;
     const tr_operand *local = loads ? to : from, *global = loads ? from : to;
     uint64_t bytes = run_bytes(instruction);
+    if (!loads && to->memory == TR_MEMORY_UB && defer_local_copy(core, instruction, bytes))
+        return;
     bool is_simple = local->memory == TR_MEMORY_UB && global->memory == TR_MEMORY_GM &&
                      bytes - 1 < local->bytes && (loads || !core->unit.registers[TR_REGISTER_ATOMIC]);
     const tr_region *region = is_simple ? tr_bounds_region(core, global->address) : NULL;

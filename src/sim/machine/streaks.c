@@ -11,6 +11,10 @@ static bool is_load(unsigned opcode) {
     return opcode == TR_OP_GET_VALUE || opcode == TR_OP_POINTER_LOAD;
 }
 
+static bool is_store(unsigned opcode) {
+    return opcode == TR_OP_SET_VALUE || opcode == TR_OP_POINTER_STORE;
+}
+
 static void announce(tr_core *core, tr_streak *streak) {
     uint32_t bytes = (uint32_t)(streak->next - streak->unannounced);
     tr_instruction record;
@@ -41,7 +45,7 @@ void tr_streaks_end(tr_core *core) {
 
 /* Loads that have just led the way to a store are not behind it. */
 static void keep_behind(tr_streak *loads, const tr_streak *stores, bool store_is_later) {
-    if (is_load(loads->opcode) && !is_load(stores->opcode) && loads->next + store_is_later <= stores->next)
+    if (is_load(loads->opcode) && is_store(stores->opcode) && loads->next + store_is_later <= stores->next)
         loads->limit = TR_MIN(loads->limit, stores->next);
 }
 
@@ -82,7 +86,7 @@ void tr_streaks_open(tr_core *core, const tr_instruction *record, const uint8_t 
     tr_launch_attempt *attempt = core->run->plan.launch->attempt;
     if (!is_global)
         tr_core_fill(core, operand->memory, (uint64_t)(reach.end - core->unit.memory[operand->memory].first));
-    else if (record->opcode == TR_OP_SET_VALUE || record->opcode == TR_OP_POINTER_STORE)
+    else if (is_store(record->opcode))
         attempt->before_streak(attempt, core, reach);
     uint8_t *next = reach.first + record->count;
     add(&core->streaks, (tr_streak){next, reach.end, record->site, operand->buffer, record->opcode,

@@ -178,7 +178,7 @@ private:
         T scalar = static_cast<T>(0.25f * static_cast<float>(below(9)) - 1);
         uint32_t n = length();
         // clang-format off
-        switch (below(copies ? 17 : 15)) {
+        switch (below(copies ? 18 : 16)) {
         case 0: case 1: return Add(out, x, y, n);
         case 2: return Sub(out, x, y, n);
         case 3: case 4: return Mul(out, x, y, n);
@@ -192,7 +192,8 @@ private:
         case 12: return Cast(out, other, RoundMode::CAST_NONE, n);
         case 13: return Max(out, x, y, 256 / sizeof(T), n * sizeof(T) / 256, BinaryRepeatParams{});
         case 14: return Abs(out, x, n);
-        case 15: return load(tensors, latest);
+        case 15: return DataCopy(out, x, n / 16 * 16);
+        case 16: return load(tensors, latest);
         default: return store(tensors, latest);
         }
         // clang-format on
@@ -360,7 +361,9 @@ UNIT_TEST(rows_that_are_gathered_side_by_side_reach_the_output_in_one_store) {
     for (unsigned seed = 0; seed < 60; seed++) {
         launch.expect_the_same(seed, [&] {
             tr_random random = {seed};
-            auto below = [&](uint32_t limit) { return static_cast<uint32_t>(tr_random_below(&random, limit)); };
+            auto below = [&](uint32_t limit) {
+                return static_cast<uint32_t>(tr_random_below(&random, limit));
+            };
             TPipe pipe;
             TBuf<> list, batch;
             pipe.InitBuffer(list, 64 * sizeof(float));

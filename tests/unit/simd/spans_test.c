@@ -150,6 +150,30 @@ UNIT_TEST(cast_slots_match_the_portable_code) {
     }
 }
 
+/* Random integers are nearly all too large for a float to hold, or for a narrower type. */
+UNIT_TEST(casts_of_integers_near_each_limit_match_the_portable_code) {
+    const tr_dtype targets[] = {TR_FLOAT32, TR_FLOAT16, TR_INT16, TR_INT8, TR_UINT8};
+    for (size_t set = 1; set < tr_simd_count(); set++) {
+        assert_int_equal(tr_simd_choose(tr_simd_name(set)), TR_OK);
+        for (int trial = 0; trial < 4000; trial++) {
+            tr_elements span = {.x = x,
+                                .count = 1 + tr_random_below(&seed, 40),
+                                .opcode = TR_OP_CAST,
+                                .dtype = TR_INT32,
+                                .out_dtype = targets[trial % TR_LENGTH(targets)],
+                                .mode = (uint8_t)tr_random_below(&seed, TR_ROUNDING_COUNT)};
+            uint64_t limit = UINT64_C(1) << tr_random_below(&seed, 27);
+            for (size_t i = 0; i < span.count; i++)
+                tr_bits_store(x, i, 32,
+                              (trial & 1 ? limit : -limit) + tr_random_below(&seed, 8) -
+                                  4 * (uint64_t)(trial % 3));
+            compute_into(want, span, GUARD, false, tr_span_cast_portably);
+            compute_into(got, span, GUARD, false, tr_span_cast);
+            assert_same(&span, GUARD, tr_simd_name(set));
+        }
+    }
+}
+
 /* The vector code takes over only where all lanes are ordinary, which random values seldom are. */
 UNIT_TEST(estimates_match_the_portable_code_in_every_interval) {
     const tr_opcode estimates[] = {TR_OP_RECIPROCAL, TR_OP_RSQRT};
@@ -202,6 +226,12 @@ UNIT_TEST(reduction_steps_match_the_portable_code) {
             tr_span_add_neighbours((float *)(got + GUARD), values, count / 2, dtype);
             tr_span_add_neighbours_portably((float *)(want + GUARD), values, count / 2, dtype);
             assert_same(&(tr_elements){.opcode = TR_OP_ADD, .count = count / 2}, GUARD, tr_simd_name(set));
+            tr_reduction_kind kind = trial & 8 ? TR_REDUCE_MAX : TR_REDUCE_MIN;
+            tr_span_dispatch.extreme_neighbours((float *)(got + GUARD), values, count / 2, kind);
+            for (size_t i = 0; i + 1 < count; i += 2)
+                memcpy(want + GUARD + i / 2 * sizeof(float),
+                       values + i + tr_span_find_extreme_portably(values + i, 2, kind), sizeof(float));
+            assert_memory_equal(got, want, BYTES);
         }
     }
 }
@@ -249,13 +279,15 @@ UNIT_TEST(a_set_is_chosen_by_name) {
 
 int main(void) {
     print_message("The best instruction set here is %s\n", tr_simd_name(tr_simd_count() - 1));
-    const struct CMUnitTest tests[] = {cmocka_unit_test(elementwise_slots_match_the_portable_code),
-                                       cmocka_unit_test(cast_slots_match_the_portable_code),
-                                       cmocka_unit_test(saturation_matches_the_portable_code),
-                                       cmocka_unit_test(estimates_match_the_portable_code_in_every_interval),
-                                       cmocka_unit_test(reduction_steps_match_the_portable_code),
-                                       cmocka_unit_test(sorts_match_the_portable_code),
-                                       cmocka_unit_test(copies_move_exactly_their_bytes),
-                                       cmocka_unit_test(a_set_is_chosen_by_name)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(elementwise_slots_match_the_portable_code),
+        cmocka_unit_test(cast_slots_match_the_portable_code),
+        cmocka_unit_test(casts_of_integers_near_each_limit_match_the_portable_code),
+        cmocka_unit_test(saturation_matches_the_portable_code),
+        cmocka_unit_test(estimates_match_the_portable_code_in_every_interval),
+        cmocka_unit_test(reduction_steps_match_the_portable_code),
+        cmocka_unit_test(sorts_match_the_portable_code),
+        cmocka_unit_test(copies_move_exactly_their_bytes),
+        cmocka_unit_test(a_set_is_chosen_by_name)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

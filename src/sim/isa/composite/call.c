@@ -15,7 +15,10 @@ void tr_rows_load(const tr_rows_call *call, unsigned operand, uint32_t row, floa
 }
 
 float tr_rows_load_first(const tr_rows_call *call, unsigned operand, uint32_t row) {
-    return (float)tr_dtype_load(tr_rows_dtype(call, operand), tr_rows_address(call, operand, row), 0);
+    const uint8_t *first = tr_rows_address(call, operand, row);
+    tr_dtype dtype = tr_rows_dtype(call, operand);
+    return dtype == TR_FLOAT32 ? tr_float_from_bits((uint32_t)tr_bits_load(first, 0, 32))
+                               : (float)tr_dtype_load(dtype, first, 0);
 }
 
 void tr_rows_store(const tr_rows_call *call, unsigned operand, uint32_t row, const float *values) {
@@ -30,23 +33,24 @@ void tr_rows_fill(const tr_rows_call *call, unsigned operand, uint32_t row, doub
         return;
     uint8_t *first = tr_rows_address(call, operand, row);
     tr_dtype dtype = tr_rows_dtype(call, operand);
-    if (dtype == TR_FLOAT32)
+    if (dtype == TR_FLOAT32) {
         for (uint32_t i = 0; i < length; i++)
             tr_bits_store(first, i, 32, tr_float_bits((float)value));
-    else
-        for (uint32_t i = 0; i < length; i++)
-            tr_dtype_store(dtype, first, i, value);
+        return;
+    }
+    tr_dtype_store(dtype, first, 0, value);
+    for (uint32_t i = 1, bits = tr_dtype_bits(dtype); i < length; i++)
+        tr_bits_store(first, i, bits, tr_bits_load(first, 0, bits));
+}
+
+void tr_floats_make(tr_opcode opcode, float *out, const float *x, const float *y, float scalar,
+                    size_t count) {
+    tr_span_compute(&(tr_elements){out, x, y, .count = count, .scalar = {{.real = scalar}}, .opcode = opcode,
+                                   .dtype = TR_FLOAT32, .out_dtype = TR_FLOAT32});
 }
 
 void tr_floats_apply(tr_opcode opcode, float *values, const float *other, float scalar, size_t count) {
-    tr_span_compute(&(tr_elements){.out = values,
-                                   .x = values,
-                                   .y = other,
-                                   .count = count,
-                                   .scalar = {{.real = scalar}},
-                                   .opcode = opcode,
-                                   .dtype = TR_FLOAT32,
-                                   .out_dtype = TR_FLOAT32});
+    tr_floats_make(opcode, values, values, other, scalar, count);
 }
 
 /* What an element of a result depends on: see the forms in rows.h. */

@@ -37,3 +37,5 @@ void tr_rows_fill(const tr_rows_call *call, unsigned operand, uint32_t row, doub
 /* The vector unit's instruction on floats, in place. It uses `other` or `scalar` if it has a second source.
  */
 void tr_floats_apply(tr_opcode opcode, float *values, const float *other, float scalar, size_t count);
+/* The same into another array. */
+void tr_floats_make(tr_opcode opcode, float *out, const float *x, const float *y, float scalar, size_t count);

@@ -32,8 +32,7 @@ static void normalise(const tr_rows_call *call, bool centres, bool gives_varianc
         float mean = centres ? (float)(tr_span_sum(call->x, length) / length) : 0;
         if (centres)
             tr_floats_apply(TR_OP_ADDS, call->x, NULL, -mean, length);
-        for (uint32_t i = 0; i < length; i++)
-            call->y[i] = call->x[i] * call->x[i];
+        tr_floats_make(TR_OP_MUL, call->y, call->x, call->x, 0, length);
         float variance = (float)(tr_span_sum(call->y, length) / length);
         float scale = 1 / sqrtf(variance + call->instruction->scalar[0].real);
         tr_floats_apply(TR_OP_MULS, call->x, NULL, scale, length);

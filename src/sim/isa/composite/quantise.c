@@ -17,8 +17,8 @@ enum {
 static void load_factors(const tr_rows_call *call, unsigned operand, uint32_t row, float *values) {
     const tr_rows *source = &call->rows[SOURCE], *own = &call->rows[operand];
     if (!tr_rows_given(call, operand) || !own->length) {
-        for (uint32_t i = 0; i < source->length; i++)
-            values[i] = call->instruction->scalar[operand - SCALE].real;
+        tr_floats_apply(TR_OP_DUPLICATE, values, NULL, call->instruction->scalar[operand - SCALE].real,
+                        source->length);
         return;
     }
     uint32_t own_row = row / tr_ceil_div(source->count, own->count);

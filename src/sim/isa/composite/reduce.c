@@ -4,6 +4,7 @@
 #include "sim/isa/vector/span.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Reductions have one result for each row or, with TR_DOWN_COLUMNS, one row of results. */
 enum {
@@ -34,11 +35,6 @@ static double fold(const tr_rows_call *call, combiner *combine, uint32_t row, ui
                    uint32_t count) {
     tr_dtype dtype = tr_rows_dtype(call, SOURCE);
     const uint8_t *elements = tr_rows_address(call, SOURCE, row);
-    if (combine == add && step == 1 && !first && count == call->rows[SOURCE].length &&
-        tr_dtype_is_floating(dtype)) {
-        tr_rows_load(call, SOURCE, row, call->x);
-        return tr_span_sum(call->x, count);
-    }
     double result = tr_dtype_load(dtype, elements, first);
     for (uint32_t i = 1; i < count; i++)
         result = combine(result, tr_dtype_load(dtype, elements, first + i * step));
@@ -58,10 +54,39 @@ static uint64_t fold_wide(const tr_rows_call *call, combiner *combine, uint32_t 
     return result;
 }
 
+static double fold_row_of_reals(const tr_rows_call *call, combiner *combine, uint32_t row) {
+    uint32_t length = call->rows[SOURCE].length;
+    tr_rows_load(call, SOURCE, row, call->x);
+    return combine == add ? tr_span_sum(call->x, length)
+                          : call->x[tr_span_find_extreme(call->x, length,
+                                                         combine == greater ? TR_REDUCE_MAX : TR_REDUCE_MIN)];
+}
+
+/* A row at a time, for a result in each column. The caller frees them. */
+static double *fold_columns_of_reals(const tr_rows_call *call, combiner *combine) {
+    uint32_t length = call->rows[SOURCE].length;
+    double *results = tr_alloc(length, sizeof *results);
+    tr_rows_load(call, SOURCE, 0, call->x);
+    for (uint32_t row = 1; combine != add && row < call->rows[SOURCE].count; row++) {
+        tr_rows_load(call, SOURCE, row, call->y);
+        tr_floats_apply(combine == greater ? TR_OP_MAX : TR_OP_MIN, call->x, call->y, 0, length);
+    }
+    for (uint32_t i = 0; i < length; i++)
+        results[i] = call->x[i];
+    for (uint32_t row = 1; combine == add && row < call->rows[SOURCE].count; row++) {
+        tr_rows_load(call, SOURCE, row, call->y);
+        for (uint32_t i = 0; i < length; i++)
+            results[i] += call->y[i];
+    }
+    return results;
+}
+
 static void reduce(const tr_rows_call *call, combiner *combine, bool averages) {
     const tr_rows *source = &call->rows[SOURCE];
     bool down = call->instruction->mode == TR_DOWN_COLUMNS;
+    bool by_vectors = tr_is_real(tr_rows_dtype(call, SOURCE)) && combine != multiply;
     uint32_t terms = down ? source->count : source->length;
+    TR_AUTO_FREE double *columns = by_vectors && down ? fold_columns_of_reals(call, combine) : NULL;
     for (uint32_t i = 0; i < (down ? source->length : source->count); i++) {
         if (tr_dtype_bytes(tr_rows_dtype(call, SOURCE), 1) == sizeof(uint64_t)) {
             ((uint64_t *)tr_rows_address(call, OUT, 0))[i] =
@@ -69,8 +94,10 @@ static void reduce(const tr_rows_call *call, combiner *combine, bool averages) {
                      : fold_wide(call, combine, i, 0, 1, terms);
             continue;
         }
-        double result =
-            down ? fold(call, combine, 0, i, source->stride, terms) : fold(call, combine, i, 0, 1, terms);
+        double result = columns      ? columns[i]
+                        : by_vectors ? fold_row_of_reals(call, combine, i)
+                        : down       ? fold(call, combine, 0, i, source->stride, terms)
+                                     : fold(call, combine, i, 0, 1, terms);
         tr_dtype_store(tr_rows_dtype(call, OUT), tr_rows_address(call, OUT, 0), i,
                        averages ? result / terms : result);
     }
@@ -119,22 +146,8 @@ void tr_rows_cumulative_sum(const tr_rows_call *call) {
     tr_rows_store(call, LAST_ROW, 0, call->x);
 }
 
-typedef struct candidate {
-    float key;
-    uint32_t place;
-} candidate;
-
-/* Greatest first, with NaN above all, and equal ones in the order that they came. */
-static int by_key(const void *one, const void *other) {
-    const candidate *a = one, *b = other;
-    if (!isnan(a->key) != !isnan(b->key))
-        return isnan(a->key) ? -1 : 1;
-    if (a->key > b->key || a->key < b->key)
-        return a->key > b->key ? -1 : 1;
-    return a->place < b->place ? -1 : 1;
-}
-
-/* A `mode` of 1 asks for the smallest. A finished row's indices are all the row's length. */
+/* A `mode` of 1 asks for the smallest. NaN comes first either way. A finished row's indices are all the row's
+ * length. */
 void tr_rows_top_k(const tr_rows_call *call) {
     enum {
         INDICES = 1,
@@ -143,20 +156,25 @@ void tr_rows_top_k(const tr_rows_call *call) {
         FINISHED
     };
 
-    uint32_t length = call->rows[VALUES].length;
-    TR_AUTO_FREE candidate *order = tr_alloc(length, sizeof *order);
+    uint32_t length = call->rows[VALUES].length, padded = tr_round_up(length, TR_ORDER_MULTIPLE);
+    TR_AUTO_FREE uint32_t *order = tr_alloc(padded, sizeof *order);
+    TR_AUTO_FREE float *keys = tr_alloc(padded, sizeof *keys);
+    for (uint32_t i = length; i < padded; i++)
+        keys[i] = -INFINITY; /* which come last, even after their equals */
     for (uint32_t row = 0; row < call->rows[VALUES].count; row++) {
         tr_rows_load(call, VALUES, row, call->x);
-        for (uint32_t i = 0; i < length; i++)
-            order[i] = (candidate){call->instruction->mode ? -call->x[i] : call->x[i], i};
-        qsort(order, length, sizeof *order, by_key);
+        memcpy(keys, call->x, length * sizeof *keys);
+        if (call->instruction->mode)
+            tr_floats_apply(TR_OP_NEG, keys, NULL, 0, length);
+        tr_span_order(order, keys, padded, padded);
         bool finished = tr_rows_given(call, FINISHED) && tr_rows_load_first(call, FINISHED, row) != 0;
+        const uint8_t *given =
+            tr_rows_given(call, GIVEN_INDICES) ? tr_rows_address(call, GIVEN_INDICES, row) : NULL;
+        uint8_t *indices = tr_rows_address(call, INDICES, row);
         for (uint32_t i = 0; i < call->rows[OUT].length; i++) {
-            double index = order[i].place;
-            if (tr_rows_given(call, GIVEN_INDICES))
-                index = tr_dtype_load(TR_INT32, tr_rows_address(call, GIVEN_INDICES, row), order[i].place);
-            tr_dtype_store(TR_INT32, tr_rows_address(call, INDICES, row), i, finished ? length : index);
-            call->y[i] = call->x[order[i].place];
+            uint64_t index = given ? tr_bits_load(given, order[i], 32) : order[i];
+            tr_bits_store(indices, i, 32, finished ? length : index);
+            call->y[i] = call->x[order[i]];
         }
         tr_rows_store(call, OUT, row, call->y);
     }

@@ -1,6 +1,7 @@
 /* Calls that lay elements out without computing with them, and Arange. */
 #include "base/dtype.h"
 #include "sim/isa/composite/rows.h"
+#include "sim/isa/vector/span.h"
 
 #include <string.h>
 
@@ -60,25 +61,47 @@ void tr_rows_arange(const tr_rows_call *call) {
     const tr_scalar *scalar = call->instruction->scalar;
     tr_dtype dtype = tr_rows_dtype(call, OUT);
     uint8_t *out = tr_rows_address(call, OUT, 0);
-    size_t bytes = element_bytes(call);
-    for (uint32_t i = 0; i < call->rows[OUT].length; i++) {
-        if (tr_dtype_is_floating(dtype)) {
-            tr_dtype_store(dtype, out, i, scalar[0].real + (double)i * scalar[1].real);
-        } else {
-            uint64_t value = (uint64_t)scalar[0].integer + i * (uint64_t)scalar[1].integer;
-            memcpy(out + i * bytes, &value, bytes);
-        }
+    const tr_scalar first = scalar[0], step = scalar[1];
+    uint32_t length = call->rows[OUT].length, bits = tr_dtype_bits(dtype);
+    if (dtype == TR_FLOAT32)
+        for (uint32_t i = 0; i < length; i++)
+            tr_bits_store(out, i, 32, tr_float_bits((float)(first.real + (double)i * step.real)));
+    else if (tr_dtype_is_floating(dtype))
+        for (uint32_t i = 0; i < length; i++)
+            tr_dtype_store(dtype, out, i, first.real + (double)i * step.real);
+    else
+        for (uint32_t i = 0; i < length; i++)
+            tr_bits_store(out, i, bits, (uint64_t)first.integer + i * (uint64_t)step.integer);
+}
+
+/* A bit for each element that is not 0, lowest first. */
+static void find_nonzero(uint8_t *bits, const uint8_t *elements, unsigned width, uint32_t count) {
+    const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f, gatherer = 0x0102040810204080;
+    uint32_t i = 0;
+    for (; width == 8 && i + 8 <= count; i += 8) {
+        uint64_t bytes = tr_bits_load(elements + i, 0, 64);
+        uint64_t tops = (((bytes & low_bits) + low_bits) | bytes) & ~low_bits;
+        bits[i / 8] = (uint8_t)((tops >> 7) * gatherer >> 56);
     }
+    memset(bits + i / 8, 0, tr_ceil_div(count - i, 8));
+    for (; i < count; i++)
+        bits[i / 8] |= (uint8_t)((tr_bits_load(elements, i, width) != 0) << i % 8);
 }
 
 /* Scalar 0 replaces the elements whose mask is `mode`: 1 for set, 0 for clear. */
 void tr_rows_select(const tr_rows_call *call) {
+    uint32_t length = call->rows[OUT].length;
+    uint8_t *kept = (uint8_t *)call->y;
     for (uint32_t row = 0; row < call->rows[OUT].count; row++) {
         tr_rows_load(call, SOURCE, row, call->x);
-        tr_rows_load(call, MASK, row, call->y);
-        for (uint32_t i = 0; i < call->rows[OUT].length; i++)
-            if ((call->y[i] != 0) == call->instruction->mode)
-                call->x[i] = call->instruction->scalar[0].real;
+        find_nonzero(kept, tr_rows_address(call, MASK, row), tr_dtype_bits(tr_rows_dtype(call, MASK)),
+                     length);
+        for (uint32_t i = 0; call->instruction->mode && i < tr_ceil_div(length, 8); i++)
+            kept[i] = (uint8_t)~kept[i];
+        tr_span_select(
+            &(tr_elements){call->x, call->x, .selector = kept, .count = length,
+                           .scalar = {{.integer = tr_float_bits(call->instruction->scalar[0].real)}},
+                           .dtype = TR_FLOAT32, .out_dtype = TR_FLOAT32});
         tr_rows_store(call, OUT, row, call->x);
     }
 }

@@ -24,19 +24,13 @@ static float *in_floats(const tr_rows_call *call, unsigned operand, uint32_t row
     return is_usable ? (float *)first : room;
 }
 
-static void apply(tr_opcode opcode, float *out, const float *x, const float *y, float scalar, size_t count) {
-    tr_span_compute(&(tr_elements){out, x, y, .count = count, .scalar = {{.real = scalar}}, .opcode = opcode,
-                                   .dtype = TR_FLOAT32, .out_dtype = TR_FLOAT32});
-}
-
 static void exponentiate(const tr_rows_call *call, float *out, const float *values, float max) {
-    apply(TR_OP_ADDS, call->x, values, NULL, -max, call->rows[SOURCE].length);
-    apply(TR_OP_EXP, out, call->x, NULL, 0, call->rows[SOURCE].length);
+    tr_floats_make(TR_OP_ADDS, call->x, values, NULL, -max, call->rows[SOURCE].length);
+    tr_floats_make(TR_OP_EXP, out, call->x, NULL, 0, call->rows[SOURCE].length);
 }
 
 static void divide(const tr_rows_call *call, float *values, float divisor) {
-    apply(TR_OP_DUPLICATE, call->y, NULL, NULL, divisor, call->rows[SOURCE].length);
-    apply(TR_OP_DIV, values, values, call->y, 0, call->rows[SOURCE].length);
+    tr_floats_apply(TR_OP_DIVS, values, NULL, divisor, call->rows[SOURCE].length);
 }
 
 /* NaNs are passed over. */
@@ -104,8 +98,7 @@ enum {
 static float weighted_gradient(const tr_rows_call *call, uint32_t row) {
     tr_rows_load(call, GRADIENT, row, call->x);
     tr_rows_load(call, FORWARD_RESULT, row, call->y);
-    for (uint32_t i = 0; i < call->rows[GRADIENT].length; i++)
-        call->z[i] = call->x[i] * call->y[i];
+    tr_floats_make(TR_OP_MUL, call->z, call->x, call->y, 0, call->rows[GRADIENT].length);
     return (float)tr_span_sum(call->z, call->rows[GRADIENT].length);
 }
 

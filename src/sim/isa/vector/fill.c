@@ -48,18 +48,27 @@ static void describe_progression(const tr_instruction_row *row, const tr_instruc
     tr_effects_add_repeats(effects, row, tr_operand_bits(&instruction->operand[0]), lanes.repeats);
 }
 
-static void execute_progression(const tr_instruction_row *row, const tr_instruction *instruction,
-                                tr_unit *unit) {
+static inline void count_lanes(tr_repeat *values, tr_scalar first, uint64_t index, unsigned lanes,
+                               tr_dtype dtype) {
+    for (unsigned lane = 0; lane < lanes; lane++)
+        tr_bits_store(values->bytes, lane, tr_dtype_bits(dtype),
+                      tr_element_progression(first, index + lane, dtype));
+}
+
+__attribute__((flatten)) static void execute_progression(const tr_instruction_row *row,
+                                                         const tr_instruction *instruction, tr_unit *unit) {
     (void)row;
     const tr_operand *out = &instruction->operand[0];
     tr_lanes lanes = tr_lanes_of_operand(instruction, unit, 0);
-    unsigned bits = tr_operand_bits(out);
     for (uint64_t repeat = 0; repeat < lanes.repeats; repeat++) {
         tr_repeat values;
-        for (unsigned lane = 0; lane < lanes.width; lane++)
-            tr_bits_store(
-                values.bytes, lane, bits,
-                tr_element_progression(instruction->scalar[0], repeat * lanes.width + lane, out->dtype));
+        uint64_t index = repeat * lanes.width;
+        if (out->dtype == TR_INT32)
+            count_lanes(&values, instruction->scalar[0], index, TR_REPEAT_BYTES / 4, TR_INT32);
+        else if (out->dtype == TR_FLOAT32)
+            count_lanes(&values, instruction->scalar[0], index, TR_REPEAT_BYTES / 4, TR_FLOAT32);
+        else
+            count_lanes(&values, instruction->scalar[0], index, lanes.width, out->dtype);
         tr_repeat_store(&values, &lanes, out, repeat);
     }
     tr_lanes_leave_mask(instruction, unit->registers);

@@ -16,6 +16,10 @@ static void describe_scaled(const tr_instruction_row *row, const tr_instruction 
 }
 
 static void scale_span(const tr_elements *span) {
+    if (span->scalar[0].real == 1) {
+        tr_span_cast(span);
+        return;
+    }
     for (size_t i = 0; i < span->count; i++) {
         int64_t value = tr_integer_from_bits(tr_bits_load(span->x, i, 32), TR_INT32);
         tr_bits_store(span->out, i, 16, tr_element_scale_to_half(value, span->scalar[0].real, span->mode));

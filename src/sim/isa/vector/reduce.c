@@ -206,16 +206,40 @@ static extreme store_extremes(uint8_t *out, const float *values, tr_mask mask, c
     return found;
 }
 
+/* Whether the results are values alone, one after another, of groups whose lanes are all on. */
+static bool is_one_array(const tr_reduction *reduction, const grouping *shape, const tr_unit *unit) {
+    const tr_lanes *lanes = &shape->lanes;
+    return tr_mask_count(lanes->mask) == lanes->width && tr_mask_count(lanes->last) == lanes->width &&
+           shape->step == (uint64_t)shape->groups * shape->result_bytes &&
+           !tr_soc_has(unit->soc, TR_CHIP_SATURATES) &&
+           (reduction->kind == TR_REDUCE_SUM ||
+            (reduction->group != TR_GROUP_REPEAT && tr_span_dispatch.extreme_neighbours));
+}
+
+static void store_as_array(uint8_t *out, batch *loaded, const grouping *shape, tr_reduction_kind kind) {
+    size_t results = (size_t)loaded->repeats * shape->groups;
+    for (size_t count = results * shape->group; kind != TR_REDUCE_SUM && count > results;
+         loaded->values = loaded->room)
+        tr_span_dispatch.extreme_neighbours(loaded->room, loaded->values, count /= 2, kind);
+    tr_span_convert(out + loaded->first * shape->step, loaded->source->dtype, loaded->values, TR_FLOAT32,
+                    results);
+}
+
 static void execute_groups(const tr_instruction_row *row, const tr_instruction *instruction, tr_unit *unit) {
     const tr_reduction *reduction = row->meaning;
     tr_dtype dtype = instruction->operand[1].dtype;
     grouping shape = grouping_of(reduction, instruction, unit);
     extreme overall = {0};
     batch loaded;
+    bool is_array = is_one_array(reduction, &shape, unit);
     for (start_batches(&loaded, &shape.lanes, &instruction->operand[1]); next_batch(&loaded);) {
         if (reduction->kind == TR_REDUCE_SUM)
             sum_as_trees(&loaded, shape.group);
-        else if (loaded.values != loaded.room) /* results may overwrite the source */
+        if (is_array) {
+            store_as_array(instruction->operand[0].address, &loaded, &shape, reduction->kind);
+            continue;
+        }
+        if (loaded.values != loaded.room) /* results may overwrite the source */
             loaded.values = memcpy(loaded.room, loaded.values, batch_reach(&loaded) * sizeof(float));
         for (unsigned i = 0; i < loaded.repeats; i++) {
             uint64_t repeat = loaded.first + i;

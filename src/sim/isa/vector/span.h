@@ -59,6 +59,9 @@ typedef struct tr_span_table {
     tr_span_function *saturate[TR_DTYPE_LIMIT];
     void (*add_neighbours)(float *out, const float *in, size_t pairs, tr_dtype dtype);
     size_t (*find_extreme)(const float *values, size_t count, tr_reduction_kind kind);
+    /* The extreme of each pair of neighbours, as tr_replaces_extreme chooses it. It has no portable code.
+     * `out` may be `in`. */
+    void (*extreme_neighbours)(float *out, const float *in, size_t pairs, tr_reduction_kind kind);
     void (*add_eights)(float *out, const float *in, size_t groups); /* it has no portable code */
     double (*sum)(const float *values, size_t count);
     void (*order)(uint32_t *order, const float *scores, size_t count, size_t run);

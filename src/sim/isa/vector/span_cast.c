@@ -28,6 +28,10 @@ __attribute__((flatten)) void tr_span_cast_portably(const tr_elements *span) {
         cast_each(span, TR_FLOAT32, TR_INT32, mode);
     else if (from == TR_INT32 && to == TR_FLOAT32)
         cast_each(span, TR_INT32, TR_FLOAT32, mode);
+    else if (from == TR_INT32 && to == TR_INT64)
+        cast_each(span, TR_INT32, TR_INT64, TR_ROUND_EVEN);
+    else if (from == TR_INT64 && to == TR_INT32)
+        cast_each(span, TR_INT64, TR_INT32, TR_ROUND_EVEN);
     else
         cast_each(span, from, to, mode);
 }

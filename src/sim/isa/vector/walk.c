@@ -17,6 +17,21 @@ bool tr_lanes_are_consecutive(const tr_lanes *lanes, const tr_operand *operand) 
 }
 
 __attribute__((always_inline)) static inline void
+move_lanes(uint8_t *values, uint8_t *start, uint64_t block_step, tr_mask mask, unsigned bits, bool stores) {
+    unsigned per_block = TR_BLOCK_BYTES * 8 / bits;
+    for (unsigned word = 0; word < 2; word++) {
+        for (uint64_t left = mask.word[word]; left; left &= left - 1) {
+            unsigned lane = 64 * word + (unsigned)__builtin_ctzll(left);
+            uint8_t *block = start + lane / per_block * block_step;
+            if (stores)
+                tr_bits_store(block, lane % per_block, bits, tr_bits_load(values, lane, bits));
+            else
+                tr_bits_store(values, lane, bits, tr_bits_load(block, lane % per_block, bits));
+        }
+    }
+}
+
+__attribute__((always_inline)) static inline void
 move_repeat(uint8_t *values, const tr_lanes *lanes, const tr_operand *operand, uint64_t repeat, bool stores) {
     tr_mask mask = tr_lanes_mask(lanes, repeat);
     unsigned bits = tr_operand_bits(operand), end = tr_mask_end(mask), lane = 0;
@@ -31,15 +46,16 @@ move_repeat(uint8_t *values, const tr_lanes *lanes, const tr_operand *operand, u
             tr_isa_bytes.blocks(values, TR_BLOCK_BYTES, start, block_step, blocks);
         lane = blocks * per_block;
     }
-    for (; lane < end; lane++) {
-        if (!tr_mask_has(mask, lane))
-            continue;
-        uint8_t *block = start + lane / per_block * block_step;
-        if (stores)
-            tr_bits_store(block, lane % per_block, bits, tr_bits_load(values, lane, bits));
-        else
-            tr_bits_store(values, lane, bits, tr_bits_load(block, lane % per_block, bits));
-    }
+    if (lane == end)
+        return;
+    tr_mask moved = tr_mask_first(lane),
+            rest = {{mask.word[0] & ~moved.word[0], mask.word[1] & ~moved.word[1]}};
+    if (bits == 32)
+        move_lanes(values, start, block_step, rest, 32, stores);
+    else if (bits == 16)
+        move_lanes(values, start, block_step, rest, 16, stores);
+    else
+        move_lanes(values, start, block_step, rest, bits, stores);
 }
 
 void tr_repeat_load(tr_repeat *values, const tr_lanes *lanes, const tr_operand *operand, uint64_t repeat) {

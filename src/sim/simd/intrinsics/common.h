@@ -70,6 +70,20 @@ VECTOR void store(void *to, floats x) {
     *(loose_floats *)to = x;
 }
 
+/* The low byte of each lane. */
+VECTOR void store_bytes(void *to, words x) {
+    typedef uint8_t bytes __attribute__((vector_size(LANES), aligned(1), may_alias));
+    *(bytes *)to = __builtin_convertvector(x, bytes);
+}
+
+VECTOR ints larger_ints(ints a, ints b) {
+    return (a & (a > b)) | (b & ~(a > b));
+}
+
+VECTOR ints smaller_ints(ints a, ints b) {
+    return (a & (a < b)) | (b & ~(a < b));
+}
+
 VECTOR words splat_word(uint32_t value) {
     return (words){0} + value;
 }
@@ -93,6 +107,18 @@ VECTOR words lane_numbers(void) {
     for (unsigned lane = 0; lane < LANES; lane++)
         numbers[lane] = lane;
     return numbers;
+}
+
+/* The lanes of a and then of b whose numbers are even, or with `odd` 1 the others. */
+VECTOR floats alternate_lanes(floats a, floats b, unsigned odd) {
+#ifdef __clang__
+    floats taken;
+    for (unsigned lane = 0; lane < LANES; lane++)
+        taken[lane] = (2 * lane < LANES ? a : b)[2 * lane % LANES + odd];
+    return taken;
+#else
+    return __builtin_shuffle(a, b, 2 * lane_numbers() + odd);
+#endif
 }
 
 /* Lane i gets lane i ^ `distance`. */

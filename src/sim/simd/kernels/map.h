@@ -51,6 +51,8 @@ VECTOR void store_as(tr_dtype dtype, uint8_t *elements, size_t index, floats val
         store_halves(at, value);
     else if (tr_dtype_bits(dtype) == 16)
         store_shorts(at, (words)value);
+    else if (tr_dtype_bits(dtype) == 8)
+        store_bytes(at, (words)value);
     else
         store(at, value);
 }

@@ -43,6 +43,18 @@ static void add_groups_of_eight(float *out, const float *in, size_t groups) {
         out[i] = x[0] + x[1] + (x[2] + x[3]) + (x[4] + x[5] + (x[6] + x[7]));
 }
 
+static void keep_extreme_neighbours(float *out, const float *in, size_t pairs, tr_reduction_kind kind) {
+    size_t i = 0;
+    for (; i + LANES <= pairs; i += LANES) {
+        floats low = load(in + 2 * i), high = load(in + 2 * i + LANES);
+        floats first = alternate_lanes(low, high, 0), later = alternate_lanes(low, high, 1);
+        mask stays = kind == TR_REDUCE_MAX ? less_or_equal(later, first) : less_or_equal(first, later);
+        store(out + i, choose(stays | unordered(first, first), first, later));
+    }
+    for (; i < pairs; i++)
+        out[i] = in[2 * i + tr_replaces_extreme(in[2 * i + 1], in[2 * i], kind)];
+}
+
 /* The vector at `index`, or the last whole one where that would pass the end. */
 VECTOR size_t within(size_t index, size_t count) {
     return index + LANES <= count ? index : count - LANES;
@@ -103,6 +115,7 @@ static size_t find_extreme(const float *values, size_t count, tr_reduction_kind 
 
 static void install_reductions(void) {
     tr_span_dispatch.add_neighbours = add_neighbouring_pairs;
+    tr_span_dispatch.extreme_neighbours = keep_extreme_neighbours;
     tr_span_dispatch.add_eights = add_groups_of_eight;
     tr_span_dispatch.sum = tr_span_sum_in_lanes;
     tr_span_dispatch.find_extreme = find_extreme;
