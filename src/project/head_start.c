@@ -16,7 +16,7 @@ enum {
 };
 
 static char *hint_name(const tr_operator *op, const tr_soc *soc, size_t combination) {
-    return tr_format("tiling keys of %s %s %zu", op->def.type, soc->architecture->compute_unit, combination);
+    return tr_format("keys:%s:%s:%zu", op->def.type, soc->architecture->compute_unit, combination);
 }
 
 void tr_head_start_note(const tr_operator *op, const tr_kernel_variant *variant) {
