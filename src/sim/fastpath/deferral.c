@@ -3,6 +3,8 @@
 #include "sim/machine/run.h"
 #include "toprope/elements/elementwise.h"
 
+#define INLINE __attribute__((always_inline)) static inline
+
 enum {
     /* Such as a last tile's. Flushing for them would cost more than deferring them. */
     SHORT_LINKS = 64,
@@ -115,21 +117,20 @@ typedef struct source {
 } source;
 
 /* A load is passed over for what it reads. */
-static inline source trace(tr_core *core, const uint8_t *address, size_t count, unsigned width) {
+INLINE source trace(tr_core *core, const tr_place *place, size_t count) {
     tr_deferral *state = &core->fast->deferral;
-    const tr_place *place = place_of(state, address, count, width);
     if (!place)
         return (source){0};
     if (!place->writers) {
         tr_core_fill(core, TR_MEMORY_UB, state->garbage_end);
-        return (source){address, TR_ORIGIN_LOCAL};
+        return (source){place->first, TR_ORIGIN_LOCAL};
     }
     const tr_link *writer = &state->ring[place->latest];
     if (count > writer->count)
         return (source){0};
     if (!writer->operation.compute)
         return (source){writer->source[TR_SOURCE_X], TR_ORIGIN_GLOBAL};
-    return (source){address, (state->next_link - place->latest + TR_MAX_LINKS) % TR_MAX_LINKS,
+    return (source){place->first, (unsigned)(state->next_link - place->latest) % TR_MAX_LINKS,
                     state->needs[place->latest]};
 }
 
@@ -141,16 +142,15 @@ static inline tr_link *vacant_link(tr_deferral *state) {
 }
 
 /* Makes that link the latest writer of its destination. */
-static inline bool admit(tr_core *core, const tr_link *link, unsigned width, uint64_t needs) {
+INLINE bool admit(tr_core *core, tr_place *place, size_t count, uint64_t needs) {
     tr_deferral *state = &core->fast->deferral;
-    tr_place *place = place_of(state, link->out, link->count, width);
     if (!place)
         return false;
     unsigned index = state->next_link;
     uint64_t covered = place->writers;
-    if (link->count * width < place->bytes)
+    if (count * place->width < place->bytes)
         for (uint64_t rest = covered; rest; rest &= rest - 1)
-            if (state->ring[__builtin_ctzll(rest)].count > link->count)
+            if (state->ring[__builtin_ctzll(rest)].count > count)
                 covered ^= rest & -rest;
     place->latest = (uint8_t)index;
     place->writers ^= covered | bit(index);
@@ -165,31 +165,34 @@ static inline bool admit(tr_core *core, const tr_link *link, unsigned width, uin
     return true;
 }
 
-static bool try_to_defer(tr_core *core, const tr_map *map) {
-    const tr_elements *span = &map->span;
-    tr_link *link = vacant_link(&core->fast->deferral);
+/* Completes a link that has no origins yet, and NULL for the sources that it lacks. */
+INLINE bool try_to_defer(tr_core *core, const tr_link *draft) {
+    tr_deferral *state = &core->fast->deferral;
+    tr_link *link = vacant_link(state);
     if (!link)
         return false;
-    unsigned width = tr_dtype_bits(span->dtype) / 8, out_width = tr_dtype_bits(span->out_dtype) / 8;
-    const uint8_t *addresses[] = {span->x, span->y, map->traits & TR_READS_Z ? span->out : NULL};
-    link->operation =
-        (tr_operation){map->compute,         {span->scalar[0], span->scalar[1]}, (uint16_t)span->opcode,
-                       (uint8_t)span->dtype, (uint8_t)span->out_dtype,           span->mode};
-    link->out = span->out;
-    link->count = (uint32_t)span->count;
+    unsigned width = tr_dtype_bits(draft->operation.dtype) / 8,
+             out_width = tr_dtype_bits(draft->operation.out_dtype) / 8;
+    *link = *draft;
     uint64_t needs = 0;
+    tr_place *destination = NULL;
 #pragma GCC unroll 3
     for (int k = 0; k < TR_SOURCES; k++) {
-        if (!addresses[k])
+        if (!draft->source[k])
             continue;
-        source found = trace(core, addresses[k], span->count, k == TR_SOURCE_Z ? out_width : width);
+        unsigned own_width = k == TR_SOURCE_Z ? out_width : width;
+        tr_place *place = place_of(state, draft->source[k], draft->count, own_width);
+        source found = trace(core, place, draft->count);
         if (!found.origin)
             return false;
         link->source[k] = found.address;
         link->operation.origin[k] = found.origin;
         needs |= found.needs;
+        if (draft->source[k] == draft->out && own_width == out_width)
+            destination = place;
     }
-    return admit(core, link, out_width, needs);
+    return admit(core, destination ? destination : place_of(state, draft->out, draft->count, out_width),
+                 draft->count, needs);
 }
 
 static bool is_worth_deferring(tr_core *core, tr_dtype dtype, size_t count) {
@@ -201,14 +204,47 @@ static bool is_worth_deferring(tr_core *core, tr_dtype dtype, size_t count) {
 }
 
 bool tr_deferral_compute(tr_core *core, const tr_map *map) {
-    if (!is_worth_deferring(core, map->span.dtype, map->span.count))
+    const tr_elements *span = &map->span;
+    if (!is_worth_deferring(core, span->dtype, span->count))
         return false;
+    const tr_link draft = {{map->compute,
+                            {span->scalar[0], span->scalar[1]},
+                            (uint16_t)span->opcode,
+                            (uint8_t)span->dtype,
+                            (uint8_t)span->out_dtype,
+                            span->mode},
+                           {span->x, span->y, map->traits & TR_READS_Z ? span->out : NULL},
+                           span->out,
+                           (uint32_t)span->count};
     for (int attempt = 0; attempt < 2; attempt++) { /* the second fails only if its own operands overlap */
-        if (try_to_defer(core, map))
+        if (try_to_defer(core, &draft))
             return true;
         tr_deferral_flush(core);
     }
     return false;
+}
+
+INLINE bool defer_elementwise(tr_core *core, const tr_instruction *instruction, tr_span_function *compute,
+                              bool is_binary) {
+    const tr_operand *out = instruction->operand;
+    return !core->fast->deferral.keeps_all && instruction->count >= TR_LEAST_DEFERRED &&
+           try_to_defer(core, &(tr_link){{compute,
+                                          {instruction->scalar[0], instruction->scalar[1]},
+                                          (uint16_t)instruction->opcode,
+                                          out->dtype,
+                                          out->dtype,
+                                          instruction->mode},
+                                         {out[1].address, is_binary ? out[2].address : NULL},
+                                         out->address,
+                                         (uint32_t)instruction->count});
+}
+
+bool tr_deferral_unary(tr_core *core, const tr_instruction *instruction, tr_span_function *compute) {
+    return defer_elementwise(core, instruction, compute, false);
+}
+
+bool tr_deferral_binary(tr_core *core, const tr_instruction *instruction, tr_span_function *compute) {
+    return defer_elementwise(core, instruction, compute, true);
 }
 
 /* The elements in `bytes` of an operand, or 0 if they are not whole. */
@@ -229,7 +265,7 @@ bool tr_deferral_load(tr_core *core, const tr_operand *to, const uint8_t *from, 
                       {from},
                       to->address,
                       (uint32_t)count};
-    if (!admit(core, link, tr_operand_bits(to) / 8, 0))
+    if (!admit(core, place_of(state, to->address, count, tr_operand_bits(to) / 8), count, 0))
         return false;
     state->holds_inputs = true;
     return true;
@@ -262,7 +298,7 @@ static size_t written_at(const tr_deferral *state, const uint8_t *first, size_t 
 /* Rows that were loaded or computed side by side are stored one by one. If one cannot be, the caller stores
  * them all again. */
 bool tr_deferral_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t bytes) {
-    const tr_deferral *state = &core->fast->deferral;
+    tr_deferral *state = &core->fast->deferral;
     size_t left = count_in(from, bytes);
     unsigned width = tr_operand_bits(from) / 8;
     if (state->keeps_all || !state->holds_inputs || !left)
@@ -270,7 +306,7 @@ bool tr_deferral_store(tr_core *core, uint8_t *to, const tr_operand *from, uint6
     for (size_t done = 0, count; left; done += count * width, left -= count) {
         count = written_at(state, from->address + done, left, width);
         count = count ? count : left;
-        source found = trace(core, from->address + done, count, width);
+        source found = trace(core, place_of(state, from->address + done, count, width), count);
         if (!found.origin)
             return false;
         store_traced(core, to + done, found, count, width);

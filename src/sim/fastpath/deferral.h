@@ -52,6 +52,11 @@ bool tr_deferral_compute(tr_core *core, const tr_map *map);
 bool tr_deferral_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes);
 bool tr_deferral_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t bytes);
 
+/* Quicker ways for the count form on one type, where the destination is not read. They change nothing but the
+ * places if they return false, and tr_deferral_compute may then succeed. */
+bool tr_deferral_unary(tr_core *core, const tr_instruction *instruction, tr_span_function *compute);
+bool tr_deferral_binary(tr_core *core, const tr_instruction *instruction, tr_span_function *compute);
+
 /* Brings up to date what a scalar may read of an operand in the Unified Buffer. */
 void tr_deferral_flush_operand(tr_core *core, const tr_operand *operand);
 /* Brings the Unified Buffer up to date. */

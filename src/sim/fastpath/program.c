@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 
+#include <math.h>
+
 /* A program while it is made. The arrays go by a link's index. */
 typedef struct making {
     tr_program *program;
@@ -92,11 +94,15 @@ static void call_alone(making *self, tr_program_call *call, unsigned position, b
                                                : 0);
 }
 
+static bool is_on_floats(const tr_operation *operation) {
+    return operation->compute && operation->dtype == TR_FLOAT32 && operation->out_dtype == TR_FLOAT32;
+}
+
 /* The term that an operation would be if the fused loop's earliest vacant one is `first`; TR_FUSED_TERMS if
  * none.
  */
 static tr_fused_term term_for(const tr_operation *operation, tr_fused_term first) {
-    if (!operation->compute || operation->dtype != TR_FLOAT32 || operation->out_dtype != TR_FLOAT32)
+    if (!is_on_floats(operation))
         return TR_FUSED_TERMS;
     switch (operation->opcode) {
     case TR_OP_MUL:
@@ -159,6 +165,43 @@ static void call_fused(making *self, tr_program_call *call, unsigned first, unsi
     bind_result(self, call, read, read);
 }
 
+/* False, with nothing done, unless the links from `first` on begin with an Exp and two more of its terms. */
+static bool call_fused_exp(making *self, tr_program_call *call, unsigned first) {
+    static const tr_opcode opcodes[TR_EXP_TERMS] = {TR_OP_MULS, TR_OP_ADDS, TR_OP_MINS, TR_OP_EXP,
+                                                    TR_OP_ADDS};
+    tr_fused_exp fused = {{.opcode = TR_OP_EXP, .dtype = TR_FLOAT32, .out_dtype = TR_FLOAT32},
+                          {1, -0.0f, INFINITY, [TR_EXP_OFFSET] = -0.0f}};
+    unsigned end = first;
+    for (tr_exp_term term = 0; term < TR_EXP_TERMS; term++) {
+        const tr_operation *next =
+            end < self->sequence->length ? &self->sequence->links[end]->operation : NULL;
+        if (next && next->opcode == opcodes[term] && is_on_floats(next) &&
+            (end == first || source_passed_on(self, end) == TR_SOURCE_X)) {
+            fused.scalar[term] = next->scalar[0].real;
+            end++;
+        } else if (term == TR_EXP_ITSELF) {
+            return false;
+        }
+    }
+    if (end - first < 3 || !islessgreater(fused.scalar[TR_EXP_LIMIT], 0))
+        return false;
+    *call = (tr_program_call){tr_span_dispatch.fused_exp, .fused_exp = fused, .position = end - 1};
+    uint64_t read = bind_source(self, first, TR_SOURCE_X, &call->span.x);
+    bind_result(self, call, read, read);
+    return true;
+}
+
+/* For the link at `position`, and as many after it as can share its loop. */
+static void make_call(making *self, tr_program_call *call, unsigned position, bool exact) {
+    if (tr_span_dispatch.fused_exp && call_fused_exp(self, call, position))
+        return;
+    unsigned fused = tr_span_dispatch.fused ? fused_length(self, position) : 0;
+    if (fused > 1)
+        call_fused(self, call, position, fused);
+    else
+        call_alone(self, call, position, exact);
+}
+
 void tr_program_make(tr_program *program, const tr_sequence *sequence, uint64_t kept, bool exact,
                      uint8_t *scratch) {
     making self = {program, sequence, kept, UINT64_MAX, scratch};
@@ -166,11 +209,7 @@ void tr_program_make(tr_program *program, const tr_sequence *sequence, uint64_t 
     survey(&self);
     for (unsigned position = 0; position < sequence->length;) {
         tr_program_call *call = &program->calls[program->length++];
-        unsigned fused = tr_span_dispatch.fused ? fused_length(&self, position) : 0;
-        if (fused > 1)
-            call_fused(&self, call, position, fused);
-        else
-            call_alone(&self, call, position, exact);
+        make_call(&self, call, position, exact);
         position = call->position + 1;
     }
 }

@@ -17,6 +17,7 @@ typedef struct tr_program_call {
     union {
         tr_elements span;
         tr_fused fused;
+        tr_fused_exp fused_exp;
     };
 
     const void *z;     /* to put in the destination first; or NULL */

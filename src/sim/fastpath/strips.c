@@ -35,11 +35,11 @@ __attribute__((always_inline)) static inline progress start(const tr_program *pr
     return at;
 }
 
-/* A strip prefetches the next one's part of each input. */
+/* A strip prefetches each input two strips on. The next one's first loop would overtake the last lines. */
 static void read_ahead(const tr_program *program, const progress *at) {
     uintptr_t ahead[TR_READ_AHEAD_STREAMS];
     for (unsigned i = 0; i < at->input_count; i++)
-        ahead[i] = (uintptr_t)*at->inputs[i]->pointer + program->strip * at->inputs[i]->width;
+        ahead[i] = (uintptr_t)*at->inputs[i]->pointer + 2 * program->strip * at->inputs[i]->width;
     tr_read_ahead_expect(ahead, at->input_count, program->strip * at->inputs[0]->width);
 }
 

@@ -95,6 +95,14 @@ INLINE void submit_elementwise(tr_core *core, const tr_instruction *instruction,
         submit_map(core, instruction);
         return;
     }
+    tr_lanes_leave_mask(instruction, core->unit.registers);
+    bool might = might_defer(core, count);
+    if (might) {
+        map.traits = tr_element_traits(&tr_instruction_table[instruction->opcode]);
+        if (sources && !(map.traits & TR_READS_Z) &&
+            (sources == 1 ? tr_deferral_unary : tr_deferral_binary)(core, instruction, map.compute))
+            return;
+    }
     map.span = (tr_elements){out->address,
                              sources >= 1 ? x->address : NULL,
                              sources == 2 ? y->address : NULL,
@@ -105,13 +113,10 @@ INLINE void submit_elementwise(tr_core *core, const tr_instruction *instruction,
                              .out_dtype = out->dtype,
                              .mode = instruction->mode,
                              .exact = core->unit.numerics == TR_NUMERICS_EXACT};
-    tr_lanes_leave_mask(instruction, core->unit.registers);
-    if (might_defer(core, count)) {
-        map.traits = tr_element_traits(&tr_instruction_table[instruction->opcode]);
+    if (might)
         compute_or_defer(core, &map);
-    } else {
+    else
         map.compute(&map.span);
-    }
 }
 
 static void submit_nullary(tr_core *core, const tr_instruction *instruction) {

@@ -295,6 +295,37 @@ UNIT_TEST(a_table_serves_only_the_chain_that_it_was_made_from) {
     }
 }
 
+// Each bit of `steps` adds one of the four instructions, or a second reader of the exponent.
+UNIT_TEST(the_instructions_around_an_exp_keep_their_values_in_its_loop) {
+    const Launch launch(false);
+    const float limits[] = {30, -0.5f, 0, NAN};
+    for (unsigned steps = 0; steps < 32; steps++) {
+        launch.expect_the_same(steps, [&] {
+            TPipe pipe;
+            TBuf<> buffer;
+            pipe.InitBuffer(buffer, 2 * LENGTH * sizeof(float));
+            LocalTensor<float> x = buffer.Get<float>(), y = x[LENGTH];
+            for (uint32_t tile = 0; tile < 2 * std::size(limits); tile++) {
+                uint32_t count = LENGTH - 13 * tile;
+                DataCopy(x, launch.floats.input.tensor()[tile * LENGTH], LENGTH);
+                if (steps & 1)
+                    Muls(x, x, tile % 2 ? -55.3f : 1.7f, count);
+                if (steps & 2)
+                    Adds(x, x, 0.3f, count);
+                if (steps & 4)
+                    Mins(x, x, limits[tile / 2], count);
+                Exp(y, x, count);
+                if (steps & 8)
+                    Adds(y, y, -1.0f, count);
+                if (steps & 16)
+                    Mul(y, y, x, count);
+                DataCopyPad(launch.floats.output.tensor()[tile * LENGTH], y,
+                            DataCopyExtParams{1, 4 * count, 0, 0, 0});
+            }
+        });
+    }
+}
+
 // The fast launch comes first, so that the others get a core that has been on the fast path.
 UNIT_TEST(the_switch_leaves_a_kernel_nothing_to_do_inline) {
     const Launch launch(false);
@@ -447,6 +478,7 @@ int main() {
         cmocka_unit_test(random_kernels_give_the_values_of_program_order),
         cmocka_unit_test(random_chains_give_the_same_values_as_their_tables),
         cmocka_unit_test(a_table_serves_only_the_chain_that_it_was_made_from),
+        cmocka_unit_test(the_instructions_around_an_exp_keep_their_values_in_its_loop),
         cmocka_unit_test(the_switch_leaves_a_kernel_nothing_to_do_inline),
         cmocka_unit_test(small_tiles_give_the_same_bytes_on_both_routes),
         cmocka_unit_test(rows_that_are_gathered_side_by_side_reach_the_output_in_one_store),

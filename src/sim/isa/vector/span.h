@@ -48,6 +48,23 @@ typedef struct tr_fused {
     float scalar[TR_FUSED_TERMS], shift_sign;
 } tr_fused;
 
+typedef enum tr_exp_term {
+    TR_EXP_SCALE,
+    TR_EXP_SHIFT,
+    TR_EXP_LIMIT,
+    TR_EXP_ITSELF,
+    TR_EXP_OFFSET,
+    TR_EXP_TERMS
+} tr_exp_term;
+
+/* Exp of floats and the instructions with a scalar around it as one: exp(min(x scale + shift, limit)) +
+ * offset, rounded after each operation. Activations and softmax are built on that. The limit is not zero or
+ * NaN. */
+typedef struct tr_fused_exp {
+    tr_elements span;
+    float scalar[TR_EXP_TERMS];
+} tr_fused_exp;
+
 /* A null entry stands for the portable code. That computes halves and bfloat16s by a cast to float, the
  * row's float routine and a cast back, so filling those three speeds up all of them. Saturation is applied
  * afterwards. */
@@ -55,7 +72,8 @@ typedef struct tr_span_table {
     tr_span_function *elementwise[TR_OPCODE_COUNT][TR_DTYPE_LIMIT];            /* operands all of one type */
     tr_span_function *cast[TR_DTYPE_LIMIT][TR_DTYPE_LIMIT][TR_ROUNDING_COUNT]; /* from, to, mode */
     tr_repeat_functions repeat;
-    tr_span_function *fused; /* takes the span of a tr_fused; it has no portable code */
+    /* These take the span of a tr_fused or a tr_fused_exp, and have no portable code. */
+    tr_span_function *fused, *fused_exp;
     tr_span_function *saturate[TR_DTYPE_LIMIT];
     void (*add_neighbours)(float *out, const float *in, size_t pairs, tr_dtype dtype);
     size_t (*find_extreme)(const float *values, size_t count, tr_reduction_kind kind);

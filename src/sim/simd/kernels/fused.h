@@ -1,6 +1,7 @@
-/* The loops of tr_fused. */
+/* The loops of tr_fused and tr_fused_exp. */
 #pragma once
 
+#include "sim/simd/kernels/functions.h"
 #include "sim/simd/kernels/map.h"
 
 VECTOR floats fused_lanes(const tr_fused *fused, unsigned arrays, size_t index) {
@@ -62,6 +63,31 @@ static void fused_span(const tr_elements *span) {
         fused_by_first_terms(fused, 0);
 }
 
+LANE_FUNCTION(offset_exp_lanes, exponential(in.x, in.ordinary) + in.s)
+
+static void fused_exp_span(const tr_elements *span) {
+    const float *scalar = ((const tr_fused_exp *)span)->scalar;
+    const loop how = {offset_exp_lanes,
+                      TR_READS_X,
+                      TR_FLOAT32,
+                      TR_FLOAT32,
+                      6,
+                      splat(scalar[TR_EXP_OFFSET]),
+                      .ordinary = EXP_RANGE,
+                      .prepares = true,
+                      splat(scalar[TR_EXP_SCALE]),
+                      splat(scalar[TR_EXP_SHIFT]),
+                      splat(scalar[TR_EXP_LIMIT])};
+    size_t done = map_vectors(span, span->count, how), bytes = (span->count - done) * sizeof(float);
+    if (bytes) {
+        floats rest = {0};
+        rest = evaluate(how, memcpy(&rest, tr_element_at(span->x, TR_FLOAT32, done), bytes), NULL, NULL, 0,
+                        false);
+        memcpy(tr_element_at(span->out, TR_FLOAT32, done), &rest, bytes);
+    }
+}
+
 static void install_fused(void) {
+    tr_span_dispatch.fused_exp = fused_exp_span;
     tr_span_dispatch.fused = fused_span;
 }
