@@ -6,16 +6,21 @@
 
 namespace optiling {
 constexpr uint64_t MAX_TILE_LENGTH = 16384;
+constexpr uint64_t BUFFER_NUM = 4, BLOCK_BYTES = 32;
 
 static ge::graphStatus TilingFunc(gert::TilingContext *context) {
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
+    uint64_t ubBytes = 0;
+    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
+    const uint64_t typeBytes = ge::GetSizeByDataType(context->GetInputDesc(0)->GetDataType());
+    const uint64_t room = ubBytes / BUFFER_NUM / BLOCK_BYTES * BLOCK_BYTES / typeBytes;
     const uint64_t rowLength = context->GetInputShape(0)->GetStorageShape().GetDim(1);
     const uint64_t tokens = context->GetInputShape(1)->GetStorageShape().GetShapeSize();
 
     EmbeddingCustomTilingData tiling;
     tiling.set_tokens(tokens);
     tiling.set_rowLength(rowLength);
-    tiling.set_tileLength(std::clamp<uint64_t>(rowLength, 1, MAX_TILE_LENGTH));
+    tiling.set_tileLength(std::clamp<uint64_t>(rowLength, 1, std::min(room, MAX_TILE_LENGTH)));
     tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
     context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
     context->SetBlockDim(std::clamp<uint64_t>(tokens, 1, platform.GetCoreNumAiv()));

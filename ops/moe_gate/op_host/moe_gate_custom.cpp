@@ -8,7 +8,7 @@ namespace optiling {
 constexpr int64_t RUN = 32; // the records that one repeat sorts, and so the most that k may be
 constexpr int64_t MAX_EXPERTS = 2048;
 constexpr int64_t TILE_LOGITS = 4096;
-constexpr uint32_t SOFTMAX_SCRATCH_BYTES = 32768;
+constexpr uint64_t MAX_SCRATCH_BYTES = 32768;
 
 static ge::graphStatus TilingFunc(gert::TilingContext *context) {
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
@@ -16,15 +16,21 @@ static ge::graphStatus TilingFunc(gert::TilingContext *context) {
     const int64_t tokens = shape.GetDim(0), experts = shape.GetDim(1), k = *context->GetAttrs()->GetInt(0);
     if (experts < RUN || experts > MAX_EXPERTS || experts % RUN != 0 || k < 1 || k > RUN)
         return ge::GRAPH_FAILED;
-    const int64_t tileTokens = TILE_LOGITS / experts;
+    uint64_t ubBytes = 0;
+    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
+    const int64_t scratchBytes = std::min(ubBytes / 4, MAX_SCRATCH_BYTES);
+    // A token has its logits twice, its scores, and two runs each of weights and ids. A sort takes five rows.
+    const int64_t room = (static_cast<int64_t>(ubBytes) - scratchBytes) / 4 - 5 * experts;
+    const int64_t tileTokens = std::min(room / (3 * experts + 4 * RUN), TILE_LOGITS / experts);
+    if (tileTokens < 1)
+        return ge::GRAPH_FAILED;
 
     MoeGateCustomTilingData tiling;
     tiling.set_tokens(tokens);
     tiling.set_experts(experts);
     tiling.set_k(k);
     tiling.set_tileTokens(tileTokens);
-    AscendC::SoftMaxTilingFunc(ge::Shape({tileTokens, experts}), sizeof(float), SOFTMAX_SCRATCH_BYTES,
-                               tiling.softmax);
+    AscendC::SoftMaxTilingFunc(ge::Shape({tileTokens, experts}), sizeof(float), scratchBytes, tiling.softmax);
     tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
     context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
     context->SetBlockDim(std::clamp<int64_t>(tokens, 1, platform.GetCoreNumAiv()));
