@@ -11,11 +11,15 @@ from typing import Any
 
 import toprope
 import torch
+from models import MODELS
 
 OPS = Path(__file__).resolve().parent.parent / "ops"
 ELEMENTS = 1 << 26
 MATRIX_SIDE = 4096
 ROUNDS = 30
+MODEL_SCALE = 32
+# A row of add_rms_norm needs more than the Unified Buffer of the SoC `gpu`.
+MODEL_SOCS = {"add_rms_norm": "Ascend910B1", "embedding": "gpu", "moe_gate": "gpu", "flash_attention": "gpu"}
 PEERS: dict[str, Callable[..., Any]] = {
     "abs": torch.abs,
     "add": torch.add,
@@ -70,7 +74,18 @@ def matmul() -> None:
     print(f"matmul at {MATRIX_SIDE}^3: {ours:.0f} TFLOP/s, against {theirs:.0f} for cuBLAS through addmm.")
 
 
+def models() -> None:
+    print("\n| Operator | Size | Toprope, ms | PyTorch | Ratio |\n| --- | --- | --- | --- | --- |")
+    for name, soc in MODEL_SOCS.items():
+        with torch.device("cuda"):
+            model = MODELS[name](torch, MODEL_SCALE)
+        operator = toprope.load(OPS / name, device="cuda", soc=soc)
+        ours, theirs = race(model.verified(model.call(operator)), model.peer)
+        print(f"| {name} | {model.shape} | {ours * 1e3:.2f} | {theirs * 1e3:.2f} | {theirs / ours:.2f} |")
+
+
 if __name__ == "__main__":
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}\n")
     elementwise()
     matmul()
+    models()

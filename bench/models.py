@@ -23,12 +23,16 @@ class Model:
     tolerance: float
     op: str | None = None
 
+    def call(self, operator: Any) -> Job:
+        return partial(operator, *self.inputs, out=self.outputs if len(self.outputs) > 1 else self.outputs[0])
+
     def unverified(self, threads: int, check: bool = False) -> Job:
-        out = self.outputs if len(self.outputs) > 1 else self.outputs[0]
-        return partial(product.load(self.folder, threads, self.op, check), *self.inputs, out=out)
+        return self.call(product.load(self.folder, threads, self.op, check))
 
     def on_toprope(self, threads: int, check: bool = False) -> Job:
-        job = self.unverified(threads, check)
+        return self.verified(self.unverified(threads, check))
+
+    def verified(self, job: Job) -> Job:
         for output in self.outputs:
             output.fill_(-1)
         job()

@@ -4,7 +4,7 @@
 #include "toprope/kernel_abi.h"
 
 enum {
-    TR_CUDA_ABI_VERSION = 2, /* raise it when anything here changes: programs carry their kernels */
+    TR_CUDA_ABI_VERSION = 3, /* raise it when anything here changes: programs carry their kernels */
     /* A thread block is its workers and one scalar thread. */
     TR_CUDA_MAX_WORKERS = 512,
     TR_CUDA_MATRIX_WORKERS = 256,
@@ -22,7 +22,8 @@ typedef enum tr_cuda_trait {
     TR_CUDA_DEREFERENCES =
         1 << 2,                  /* pointers of their own, so each instruction ends before its call returns */
     TR_CUDA_FINDS_PIPE = 1 << 3, /* with GetTPipePtr */
-    TR_CUDA_MAY_VARY = 1 << 4    /* they print, or whether they fault may depend on their tensors' values */
+    TR_CUDA_MAY_VARY = 1 << 4,   /* they print, or whether they fault may depend on their tensors' values */
+    TR_CUDA_USES_REALS = 1 << 5  /* this bit and the next two: floats, halves and bfloat16s */
 } tr_cuda_trait;
 
 /* A module's `toprope_cuda_module`. */

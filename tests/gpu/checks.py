@@ -28,6 +28,12 @@ HAS_GPU = (
 )
 CORES = 40 if HAS_GPU else 5
 OPERATORS = ["abs", "add", "asinh_v2", "matmul", "sigmoid", "silu", "sinh", "tanh"]
+MODEL_SHAPES = {
+    "add_rms_norm": ["x=3,1000", "residual=3,1000", "gamma=1000"],
+    "embedding": ["table=1000,7168", "ids=3"],
+    "moe_gate": ["logits=9,256"],
+    "flash_attention": ["q=1,70,128", "k=1,150,128", "v=1,150,128"],
+}
 # In the order of the kernel's tiling keys.
 GROUPS = [
     *("copies", "counted", "masked", "casts", "selects", "reductions", "scalars", "between_cores", "maths"),
@@ -153,6 +159,14 @@ def operators_pass_their_cases(toprope, operator):
     for soc in ("Ascend910B1", "gpu"):
         options = ["--device", "cuda", "--soc", soc, *([] if HAS_GPU else shapes)]
         assert toprope("test", ROOT / "ops" / operator, *options, report=True).report["cases"]
+
+
+@check(operator=MODEL_SHAPES)
+def operators_of_models_pass_their_cases(toprope, operator):
+    shapes = [] if HAS_GPU else [f"--shape={shape}" for shape in MODEL_SHAPES[operator]]
+    soc = "Ascend910B1" if operator == "add_rms_norm" else "gpu"  # its rows need the chip's Unified Buffer
+    options = ["--device", "cuda", "--soc", soc, *shapes]
+    assert toprope("test", ROOT / "ops" / operator, *options, report=True).report["cases"]
 
 
 @check(HAS_GPU, operator=OPERATORS, tool=["memcheck", "racecheck"])

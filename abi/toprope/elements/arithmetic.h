@@ -60,7 +60,12 @@ TR_INLINE float tr_element_multiply_add(float x, float y, float addend) {
 
 /* For a call on halves that the chip makes of several steps, each of which gives a half. */
 TR_INLINE float tr_element_as_half(float x) {
+#ifdef __CUDA_ARCH__
+    asm("{ .reg .b16 narrow; cvt.rn.f16.f32 narrow, %0; cvt.f32.f16 %0, narrow; }" : "+f"(x));
+    return x;
+#else
     return tr_half_to_float(tr_half_from_float(x));
+#endif
 }
 
 TR_INLINE float tr_element_exp(float x) {

@@ -20,6 +20,10 @@ TR_INLINE float tr_element_half_logistic_divisor(float x, float beta) {
     return tr_element_as_half(1 + tr_element_as_half(tr_element_exp(tr_element_as_half(-beta * x))));
 }
 
+TR_INLINE float tr_element_half_swish(float x, float beta) {
+    return x / tr_element_half_logistic_divisor(x, beta);
+}
+
 /* The tanh form, x (1 + tanh u) / 2, written as x sigmoid(2u) so that nothing cancels. */
 TR_INLINE float tr_element_gelu(float x) {
     return tr_element_swish(x, TR_GELU_LINEAR + TR_GELU_CUBIC * x * x);

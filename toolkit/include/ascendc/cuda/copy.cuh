@@ -103,7 +103,7 @@ TOPROPE_OUT_OF_LINE void copy(const tr_instruction &call, tr_movement movement) 
         } else if (step < chunk_bytes) {
             store_bits(out + target, step, load_bits(in + source, step));
         } else if (loads) {
-            start_load(out + target, in + source);
+            start_load(shared_address(out + target), in + source);
         } else {
             *reinterpret_cast<uint4 *>(out + target) = *reinterpret_cast<const uint4 *>(in + source);
         }
@@ -123,9 +123,10 @@ TOPROPE_OUT_OF_LINE void copy(const tr_instruction &call, tr_movement movement) 
 
 // The LOAD and STORE commands: one aligned burst, whose bounds the scalar thread has checked.
 TOPROPE_API void load_chunks(const Command &command) {
+    const uint32_t to = shared_address(unified_buffer) + command.out;
 #pragma unroll 4
     for (uint32_t at = threadIdx.x * chunk_bytes; at < command.count; at += workers() * chunk_bytes)
-        start_load(unified_buffer + command.out + at, command.global + at);
+        start_load(to + at, command.global + at);
 }
 
 TOPROPE_API void store_chunks(const Command &command) {

@@ -15,7 +15,7 @@ constexpr unsigned max_pools = 16;
 
 // What the workers do next. The common cases need nothing but this.
 struct alignas(chunk_bytes) Command {
-    enum Kind : uint8_t {
+    enum Kind : uint32_t {
         DENSE,
         LOAD,
         STORE,
@@ -26,9 +26,9 @@ struct alignas(chunk_bytes) Command {
     };
 
     Kind kind;
-    uint8_t mode;
-    uint16_t opcode;
     uint32_t out, count; // a place in the Unified Buffer or a register's name; elements or bytes
+    uint16_t opcode;
+    uint8_t mode;
 
     union {
         struct {
@@ -134,8 +134,18 @@ TOPROPE_API uint32_t shared_address(const void *pointer) {
     return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
-TOPROPE_API void start_load(void *shared, const void *global) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(shared)),
+// Keeps a value in a register. nvcc would sooner work out an address in shared memory again at each use.
+TOPROPE_API uint32_t pinned(uint32_t value) {
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
+template <typename Value> TOPROPE_API Value &in_shared(uint32_t address) {
+    return *static_cast<Value *>(__cvta_shared_to_generic(address));
+}
+
+TOPROPE_API void start_load(uint32_t shared, const void *global) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared),
                  "l"(__cvta_generic_to_global(global))
                  : "memory");
 }

@@ -19,25 +19,40 @@ using Values = float[dense_elements];
 // these. 0 names none.
 enum Real : uint32_t {
     FLOATS = 1,
-    HALVES,
-    BFLOATS
+    HALVES = 2,
+    BFLOATS = 4
 };
 
+TOPROPE_API uint32_t real_of(unsigned dtype) {
+    return dtype == TR_FLOAT32 ? FLOATS : dtype == TR_FLOAT16 ? HALVES : dtype == TR_BFLOAT16 ? BFLOATS : 0;
+}
+
+// The survey finds which of them a kernel has, so that its workers ask about no other.
+constexpr unsigned used_reals = kernel_traits / TR_CUDA_USES_REALS;
+
+TOPROPE_API void mark_real(unsigned dtype) {
+    unrolled<3>([&](auto bit) {
+        if (real_of(dtype) == 1 << bit)
+            mark_traits<TR_CUDA_USES_REALS << bit>();
+    });
+}
+
 TOPROPE_API uint32_t dense_name(uint32_t offset, unsigned dtype) {
-    return offset + (dtype == TR_FLOAT32 ? FLOATS : dtype == TR_FLOAT16 ? HALVES : BFLOATS);
+    return offset + real_of(dtype);
 }
 
 TOPROPE_API uint32_t real_bytes(uint32_t name) {
-    return name % chunk_bytes == FLOATS ? 4 : 2;
+    return name & FLOATS ? 4 : 2;
 }
 
-template <typename Visit> TOPROPE_API void with_real(uint32_t name, Visit visit) {
-    if (name % chunk_bytes == FLOATS)
-        visit(std::integral_constant<Real, FLOATS>());
-    else if (name % chunk_bytes == HALVES)
-        visit(std::integral_constant<Real, HALVES>());
-    else
-        visit(std::integral_constant<Real, BFLOATS>());
+template <uint32_t among = used_reals, typename Visit>
+TOPROPE_API void with_real(uint32_t name, Visit visit) {
+    if constexpr (constexpr uint32_t first = among & -among; first != 0) {
+        if (among == first || name & first)
+            visit(std::integral_constant<Real, Real(first)>());
+        else
+            with_real<among - first>(name, visit);
+    }
 }
 
 // One thread's elements of a call.
@@ -45,6 +60,7 @@ struct Share {
     uint32_t first_group;
     int32_t left; // from its first element to the end of the warp's span
     int32_t rows;
+    uint32_t buffer; // the Unified Buffer's address in shared memory
 };
 
 TOPROPE_API Share share_of(uint32_t count) {
@@ -52,7 +68,7 @@ TOPROPE_API Share share_of(uint32_t count) {
     uint32_t start = threadIdx.x / warp_threads * rows * dense_row;
     uint32_t first = start + threadIdx.x % warp_threads * group;
     return {first / group, static_cast<int32_t>(::min(count, start + rows * dense_row) - first),
-            static_cast<int32_t>(rows)};
+            static_cast<int32_t>(rows), pinned(shared_address(unified_buffer))};
 }
 
 // Two elements of 16 bits, the first in the low half.
@@ -86,19 +102,29 @@ TOPROPE_API void for_each_row(Values &values, const Share &share, Visit visit) {
             for_each_row<row + 1>(values, share, visit);
 }
 
+// Calls `visit(row)` for half of the rows, or for all if the share needs more. Loads overlap only if no
+// branch lies between them.
+template <typename Visit> TOPROPE_API void for_each_slot(const Share &share, Visit visit) {
+    unrolled<dense_rows / 2>(visit);
+    if (share.rows > dense_rows / 2)
+        unrolled<dense_rows, dense_rows / 2>(visit);
+}
+
 template <Real real> using Group = std::conditional_t<real == FLOATS, float4, uint2>;
 
 template <Real real> TOPROPE_API Group<real> *first_group(uint32_t name, const Share &share) {
-    return reinterpret_cast<Group<real> *>(unified_buffer + (name - real)) + share.first_group;
+    return &in_shared<Group<real>>(share.buffer + name - real + share.first_group * sizeof(Group<real>));
 }
 
 // A thread's last group may reach past the count, but not past its block of 32 bytes.
 TOPROPE_API void load_values(Values &values, uint32_t name, const Share &share) {
     with_real(name, [&](auto real) {
         const Group<real> *first = first_group<real>(name, share);
-        unrolled<dense_rows>([&](auto row) {
+        for_each_slot(share, [&](auto row) {
             float *own = values + row * group;
             Group<real> loaded = {};
+            if constexpr (real == FLOATS)
+                loaded = {own[0], own[1], own[2], own[3]};
             if (row * dense_row < share.left)
                 loaded = first[row * warp_threads];
             if constexpr (real == FLOATS) {
@@ -115,25 +141,32 @@ TOPROPE_API void load_values(Values &values, uint32_t name, const Share &share) 
 TOPROPE_OUT_OF_LINE void store_rest(uint32_t name, uint32_t group_index, int32_t count, float a, float b,
                                     float c) {
     unsigned bytes = real_bytes(name);
-    tr_dtype dtype = bytes == 4 ? TR_FLOAT32 : name % chunk_bytes == HALVES ? TR_FLOAT16 : TR_BFLOAT16;
+    tr_dtype dtype = bytes == 4 ? TR_FLOAT32 : name & HALVES ? TR_FLOAT16 : TR_BFLOAT16;
     uint8_t *first = unified_buffer + (name - name % chunk_bytes + group_index * group * bytes);
 #pragma unroll 1
     for (int32_t i = 0; i < count; i++, a = b, b = c)
         store_bits(first + i * bytes, bytes, bits_from_real(a, dtype));
 }
 
+// nvcc may split a plain assignment into several stores.
+template <Real real> TOPROPE_API void store_group(Group<real> *to, const float *own) {
+    if constexpr (real == FLOATS)
+        asm volatile("st.shared.v4.f32 [%0], {%1, %2, %3, %4};" ::"r"(shared_address(to)), "f"(own[0]),
+                     "f"(own[1]), "f"(own[2]), "f"(own[3])
+                     : "memory");
+    else
+        asm volatile("st.shared.v2.u32 [%0], {%1, %2};" ::"r"(shared_address(to)),
+                     "r"(pack<real>(own[0], own[1])), "r"(pack<real>(own[2], own[3]))
+                     : "memory");
+}
+
 TOPROPE_API void store_values(Values &values, uint32_t name, uint32_t count, const Share &share) {
     with_real(name, [&](auto real) {
         Group<real> *first = first_group<real>(name, share);
-        unrolled<dense_rows>([&](auto row) {
+        for_each_slot(share, [&](auto row) {
             const float *own = values + row * group;
-            Group<real> stored;
-            if constexpr (real == FLOATS)
-                stored = {own[0], own[1], own[2], own[3]};
-            else
-                stored = {pack<real>(own[0], own[1]), pack<real>(own[2], own[3])};
             if (row * dense_row + group <= share.left)
-                first[row * warp_threads] = stored;
+                store_group<real>(first + row * warp_threads, own);
         });
     });
     if (unlikely(count % group))
@@ -160,8 +193,15 @@ inline constexpr bool can_be_dense = opcode == TR_OP_CAST ||
                                      (Elements<opcode>::exist && !(Elements<opcode>::traits & TR_BITS_ONLY) &&
                                       (~Elements<opcode>::traits & (TR_READS_XY | TR_READS_Z)));
 
+// Which source the values in the registers are.
+enum class Role {
+    ONLY,
+    FIRST,
+    SECOND
+};
+
 // No row's expression for reals depends on the type.
-template <tr_opcode opcode>
+template <tr_opcode opcode, Role role>
 TOPROPE_API void compute_group(float *own, const float *others, const Command &command, bool exact) {
     constexpr unsigned longest_inline = 12; // steps; 32 copies of more would take nvcc long
     if constexpr (opcode == TR_OP_RECIPROCAL) {
@@ -170,7 +210,8 @@ TOPROPE_API void compute_group(float *own, const float *others, const Command &c
             return unrolled<group>([&](auto i) { own[i] = estimate_reciprocal(own[i]); });
     }
     unrolled<group>([&](auto i) {
-        float x = own[i], y = Elements<opcode>::traits & (TR_READS_XY | TR_READS_Z) ? others[i] : 0;
+        float x = role == Role::SECOND ? others[i] : own[i];
+        float y = role == Role::SECOND ? own[i] : role == Role::FIRST ? others[i] : 0;
         if constexpr (steps_of < opcode >> longest_inline || opcode == TR_OP_RECIPROCAL ||
                       opcode == TR_OP_RSQRT)
             own[i] = real_element<opcode>(x, y, y, command.s, command.t, command.mode, TR_FLOAT32);
@@ -179,14 +220,14 @@ TOPROPE_API void compute_group(float *own, const float *others, const Command &c
     });
 }
 
-template <unsigned sources>
+template <Role role>
 TOPROPE_API void compute_values(Values &values, const Values &others, const Command &command,
                                 const Share &share) {
     with_opcode(command.opcode, [&](auto opcode) {
         constexpr bool takes_two = Elements<opcode>::traits & (TR_READS_XY | TR_READS_Z);
-        if constexpr (can_be_dense<opcode> && opcode != TR_OP_CAST && takes_two == (sources == 2))
+        if constexpr (can_be_dense<opcode> && opcode != TR_OP_CAST && takes_two == (role != Role::ONLY))
             for_each_row(values, share, [&, exact = core.exact](auto row, float *own) {
-                compute_group<opcode>(own, others + row * group, command, exact);
+                compute_group<opcode, role>(own, others + row * group, command, exact);
             });
     });
 }
@@ -196,42 +237,40 @@ template <unsigned... used> TOPROPE_API constexpr bool any_takes_two(Opcodes<use
                     Elements<tr_opcode(used)>::traits & (TR_READS_XY | TR_READS_Z)));
 }
 
-// `values` are the tensor `held`, and become the result.
+// `values` are the tensor `held`, and become the result. If both sources are `held`, it has been stored.
 TOPROPE_API void compute(Values &values, uint32_t held, const Command &command, const Share &share) {
-    if (held && (command.x == held || command.y == held))
+    bool takes_two = any_takes_two(UsedOpcodes()) && command.y;
+    bool holds_x = command.x == held, holds_y = takes_two & (command.y == held) & !holds_x;
+    if (holds_x | holds_y)
         round_values(values, held, share);
-    if (!any_takes_two(UsedOpcodes()) || !command.y) {
-        if (command.x && command.x != held)
-            load_values(values, command.x, share);
-        return compute_values<1>(values, values, command, share);
-    }
-    Values others;
-    if (command.y == held)
-        unrolled<dense_elements>([&](auto i) { others[i] = values[i]; });
-    else
-        load_values(others, command.y, share);
-    if (command.x != held)
+    else if (command.x)
         load_values(values, command.x, share);
-    compute_values<2>(values, others, command, share);
+    if (!takes_two)
+        return compute_values<Role::ONLY>(values, values, command, share);
+    Values others = {};
+    load_values(others, holds_y ? command.x : command.y, share);
+    if (holds_y)
+        compute_values<Role::SECOND>(values, others, command, share);
+    else
+        compute_values<Role::FIRST>(values, others, command, share);
 }
 
 // Carries out `command`, and those from `next()` for as long as they are DENSE. Leaves the first that is not.
 template <typename Next> TOPROPE_API void run_dense(Command &command, Next next) {
     Values values = {};
-    uint32_t count = command.count, held = 0; // the tensor that `values` are
-    Share share = share_of(count);
-    for (;;) {
+    const uint32_t count = command.count;
+    const Share share = share_of(count);
+    for (uint32_t held = UINT32_MAX;;) { // the tensor that `values` are
         compute(values, held, command, share);
         held = command.out;
 
         command = next();
-        bool goes_on = command.kind == Command::DENSE && command.count == count;
+        bool goes_on = (command.kind == Command::DENSE) & (command.count == count);
         // No source of a call partly overlaps its destination, so none needs a result that it overwrites.
-        if (goes_on && command.out == held)
+        if (goes_on & (command.out == held) & (command.x != command.y))
             continue;
         store_values(values, held, count, share);
-        if (!goes_on || (command.x && command.x != held) || (command.y && command.y != held))
-            sync_workers();
+        sync_workers(); // cheaper than asking whether a thread will load what another has stored
         if (!goes_on)
             return;
     }

@@ -153,6 +153,7 @@ TOPROPE_OUT_OF_LINE void multiply_plainly(const Product &product, uint32_t top, 
 
 constexpr unsigned stage_depth = factor_bytes / sizeof(uint16_t) / square, chunk_elements = chunk_bytes / 2;
 constexpr unsigned chunks_each = factor_bytes / chunk_bytes / TR_CUDA_MATRIX_WORKERS;
+constexpr unsigned chunk_pitch = factor_bytes / chunks_each; // in a stage, between a thread's chunks
 
 // A stage holds a factor's lines in chunks. They are permuted so that the same chunk of eight lines in a row
 // falls in different banks.
@@ -174,7 +175,7 @@ TOPROPE_OUT_OF_LINE void stage_chunk(uint8_t *to, const Factor &factor, uint32_t
         const uint8_t *from = matrix.at(line, element);
         if (reinterpret_cast<uintptr_t>(from) % chunk_bytes == 0 &&
             matrix.at(line, element + chunk_elements - 1) == from + chunk_bytes - sizeof(uint16_t))
-            return start_load(to, from);
+            return start_load(shared_address(to), from);
     }
     *reinterpret_cast<uint4 *>(to) = {};
 #pragma unroll 1
@@ -186,7 +187,7 @@ TOPROPE_OUT_OF_LINE void stage_chunk(uint8_t *to, const Factor &factor, uint32_t
 // One thread's part in bringing a factor to the tensor cores.
 class Feed {
 public:
-    TOPROPE_API Feed(const Factor &factor, uint32_t first, unsigned warp_first)
+    TOPROPE_API Feed(const Factor &factor, uint32_t first, unsigned warp_first, bool is_b)
         : factor(factor), along_k(factor.lines_along_k) {
         const Matrix matrix = factor.matrix;
         unsigned in_line = (along_k ? stage_depth : square) / chunk_elements;
@@ -201,31 +202,47 @@ public:
         quick =
             matrix.plain && !matrix.in_shared_memory && first + square <= factor.extent &&
             (reinterpret_cast<uintptr_t>(next) | matrix.line_stride * sizeof(uint16_t)) % chunk_bytes == 0;
-        // The four 8 x 8 matrices of an ldmatrix are: the first 8 of m or n, the second, and both again 8
-        // deeper.
-        unsigned lane = threadIdx.x % warp_threads, across = warp_first + lane / 8 % 2 * 8,
-                 deep = lane / 16 * 8;
+        // The four 8 x 8 matrices of an ldmatrix come in the order of mma's registers: A's go across first,
+        // and B's deeper first.
+        unsigned lane = threadIdx.x % warp_threads, fast = lane / 8 % 2 * 8, slow = lane / 16 * 8;
+        unsigned across = warp_first + (is_b ? slow : fast), deep = is_b ? fast : slow;
         read = along_k ? offset_in_stage(true, across + lane % 8, deep / chunk_elements)
                        : offset_in_stage(false, deep + lane % 8, across / chunk_elements);
     }
 
     // Starts on the stage from `first_k`. The calls must come in order.
-    TOPROPE_API void start(uint8_t *stage, uint32_t first_k, uint32_t k_count) {
-#pragma unroll
-        for (unsigned i = 0; i < chunks_each; i++) {
-            uint8_t *to = stage + written + i * (factor_bytes / chunks_each);
-            if (likely(quick && first_k + stage_depth <= k_count))
-                start_load(to, next + i * chunk_step);
-            else
-                stage_chunk(to, factor, k_count, index + (along_k ? i * (square / chunks_each) : 0),
-                            first_k + k + (along_k ? 0 : i * (stage_depth / chunks_each)));
-        }
+    TOPROPE_API void start(uint32_t stage, uint32_t first_k, uint32_t k_count) {
+        if (quick && first_k + stage_depth <= k_count)
+            return start_quickly(stage);
+#pragma unroll 1
+        for (unsigned i = 0; i < chunks_each; i++)
+            stage_chunk(&in_shared<uint8_t>(stage + written + i * chunk_pitch), factor, k_count,
+                        index + (along_k ? i * (square / chunks_each) : 0),
+                        first_k + k + (along_k ? 0 : i * (stage_depth / chunks_each)));
+    }
+
+    // The same for a whole stage, if `quick`.
+    TOPROPE_API void start_quickly(uint32_t stage) {
+        unrolled<chunks_each>(
+            [&](auto i) { start_load(stage + written + i * chunk_pitch, next + i * chunk_step); });
         next += stage_step;
     }
 
-    // Of the warp's part, the `across`th 16 of m or n by the `deep`th 16 of k.
-    TOPROPE_API void load(uint32_t (&to)[4], uint32_t stage, unsigned across, unsigned deep) const {
+    // The `deep`th 16 of k of the warp's part, by 16 of m or n.
+    template <unsigned wide>
+    TOPROPE_API void load(uint32_t (&to)[wide][4], uint32_t stage, unsigned deep) const {
         if (along_k)
+            unrolled<wide>([&](auto across) { load_one<true>(to[across], stage, across, deep); });
+        else
+            unrolled<wide>([&](auto across) { load_one<false>(to[across], stage, across, deep); });
+    }
+
+    bool quick; // all workers have the same
+
+private:
+    template <bool along_k>
+    TOPROPE_API void load_one(uint32_t (&to)[4], uint32_t stage, unsigned across, unsigned deep) const {
+        if constexpr (along_k)
             asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                          : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
                          : "r"(stage + (read ^ deep * 2 * chunk_bytes) + across * 16 * stage_depth * 2)
@@ -237,12 +254,11 @@ public:
                          : "memory");
     }
 
-private:
     const Factor &factor;
     const uint8_t *next;
     uint64_t chunk_step, stage_step;
     uint32_t index, k, written, read;
-    bool along_k, quick;
+    bool along_k;
 };
 
 template <tr_dtype dtype>
@@ -266,41 +282,50 @@ TOPROPE_OUT_OF_LINE void multiply_on_tensor_cores(const Product &product, uint32
         core.launch->shared_bytes >= core.memory_bytes[TR_MEMORY_UB] + deep_stages * TR_CUDA_STAGE_BYTES;
     const uint32_t count = deep ? deep_stages : 2, k_count = product.given.k;
     const bool works = top + first_row() < product.given.m && left + first_column() < product.given.n;
-    uint8_t *const first_stage = stages();
-    Feed a(product.a, top, first_row()), b(product.b, left, first_column());
+    const uint32_t first_stage = pinned(shared_address(stages()));
+    Feed a(product.a, top, first_row(), false), b(product.b, left, first_column(), true);
     Sums<float> sums = {};
     // Stage `step` is multiplied while the `count - 1` after it are on their way.
-#pragma unroll 1
-    for (int32_t step = 1 - static_cast<int32_t>(count); int64_t{step} * stage_depth < k_count; step++) {
+    auto take_step = [&](int32_t step, auto start) {
         if (deep)
             asm volatile("cp.async.wait_group %0;" ::"n"(deep_stages - 2) : "memory");
         else
             asm volatile("cp.async.wait_group 0;" ::: "memory");
         sync_workers();
-        if (uint32_t ahead = step + count - 1; ahead * stage_depth < k_count) {
-            uint8_t *stage = first_stage + (ahead & (count - 1)) * TR_CUDA_STAGE_BYTES;
-            a.start(stage, ahead * stage_depth, k_count);
-            b.start(stage + factor_bytes, ahead * stage_depth, k_count);
-        }
+        uint32_t ahead = step + count - 1;
+        start(first_stage + (ahead & (count - 1)) * TR_CUDA_STAGE_BYTES, ahead * stage_depth);
         asm volatile("cp.async.commit_group;" ::: "memory");
         if (step < 0 || !works)
-            continue;
-        uint32_t stage = shared_address(first_stage) + (step & (count - 1)) * TR_CUDA_STAGE_BYTES;
+            return;
+        uint32_t stage = first_stage + (step & (count - 1)) * TR_CUDA_STAGE_BYTES;
 #pragma unroll
         for (unsigned depth = 0; depth < stage_depth / 16; depth++) {
             uint32_t rows[warp_rows / 16][4], columns[warp_columns / 16][4];
-#pragma unroll
-            for (unsigned j = 0; j < warp_columns / 16; j++)
-                b.load(columns[j], stage + factor_bytes, j, depth);
-#pragma unroll
-            for (unsigned i = 0; i < warp_rows / 16; i++)
-                a.load(rows[i], stage, i, depth);
+            b.load(columns, stage + factor_bytes, depth);
+            a.load(rows, stage, depth);
 #pragma unroll
             for (unsigned n = 0; n < sizeof(Sums<char>) / 4; n++)
-                multiply_add<dtype>(sums[n / 4][n % 4], rows[n / 4], columns[n % 4 / 2][n % 2],
-                                    columns[n % 4 / 2][n % 2 + 2]);
+                multiply_add<dtype>(sums[n / 4][n % 4], rows[n / 4], columns[n % 4 / 2][n % 2 * 2],
+                                    columns[n % 4 / 2][n % 2 * 2 + 1]);
         }
-    }
+    };
+    int32_t step = 1 - static_cast<int32_t>(count);
+    // Whole stages of plain matrices have a loop of their own, with no call to take up registers.
+    const int32_t quick_end = step + (a.quick && b.quick ? k_count / stage_depth : 0);
+#pragma unroll 1
+    for (; step < quick_end; step++)
+        take_step(step, [&](uint32_t stage, uint32_t) {
+            a.start_quickly(stage);
+            b.start_quickly(stage + factor_bytes);
+        });
+#pragma unroll 1
+    for (; int64_t{step} * stage_depth < k_count; step++)
+        take_step(step, [&](uint32_t stage, uint32_t first_k) {
+            if (first_k < k_count) {
+                a.start(stage, first_k, k_count);
+                b.start(stage + factor_bytes, first_k, k_count);
+            }
+        });
     store_square<float>(product, sums, top, left);
 }
 

@@ -31,10 +31,18 @@ TOPROPE_API float estimate_reciprocal(float x) {
     return tr_float_from_bits((tr_float_bits(x) + middle) & kept);
 }
 
-// The division is within 2 ULP, and needs no branch.
-TOPROPE_API float tr_element_swish(float x, float beta) {
-    asm("div.full.f32 %0, %0, %1;" : "+f"(x) : "f"(1 + expf(-beta * x)));
+// It is within 2 ULP, and needs no branch.
+TOPROPE_API float divide_roughly(float x, float y) {
+    asm("div.full.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
     return x;
+}
+
+TOPROPE_API float tr_element_swish(float x, float beta) {
+    return divide_roughly(x, 1 + expf(-beta * x));
+}
+
+TOPROPE_API float tr_element_half_swish(float x, float beta) {
+    return divide_roughly(x, tr_element_half_logistic_divisor(x, beta));
 }
 
 TOPROPE_API float tr_element_sigmoid(float x) {

@@ -21,7 +21,7 @@ TOPROPE_OUT_OF_LINE bool post_burst(Command::Kind kind, uint32_t offset, uint8_t
     uint64_t there = bytes_after(global, bytes);
     if (!there || core.identity.kind == TR_CORE_CUBE || (kind == Command::STORE && core.stores_atomically))
         return false;
-    Command command = {kind, 0, 0, offset, bytes};
+    Command command = {kind, offset, bytes};
     command.global = global;
     post(core.issue, command);
     if (kind == Command::LOAD)
@@ -45,18 +45,17 @@ TOPROPE_API bool try_post_copy(const tr_instruction &call) {
            post_burst(loads ? Command::LOAD : Command::STORE, offset, global, bytes);
 }
 
-// For more elements than the workers' registers hold. False if this core can use no DENSE command.
-TOPROPE_OUT_OF_LINE bool post_in_pieces() {
+// For more elements than the workers' registers hold.
+TOPROPE_OUT_OF_LINE void post_in_pieces() {
     Command command = back_buffer(core.issue).command;
     const uint32_t limit = core.issue.dense_limit;
-    for (uint32_t left = command.count; limit && left; left -= command.count) {
+    for (uint32_t left = command.count; left; left -= command.count) {
         command.count = ::min(left, limit);
         post(core.issue, command);
         command.out += limit * real_bytes(command.out);
         command.x += command.x ? limit * real_bytes(command.x) : 0;
         command.y += command.y ? limit * real_bytes(command.y) : 0;
     }
-    return limit;
 }
 
 TOPROPE_API bool try_post_dense(const tr_instruction &call) {
@@ -75,7 +74,7 @@ TOPROPE_API bool try_post_dense(const tr_instruction &call) {
     if (sources > 1)
         y = call.operand[2];
     // A Cast is a store in another type, which rounds to nearest.
-    if (!tr_is_real(dtype_in(out)) || !tr_is_real(dtype_in(x)) ||
+    if (!(real_of(out.dtype) & used_reals) || !(real_of(x.dtype) & used_reals) ||
         (call.opcode == TR_OP_CAST &&
          (out.dtype == x.dtype || (out.dtype != TR_FLOAT32 && call.mode > TR_ROUND_EVEN))))
         return false;
@@ -89,17 +88,18 @@ TOPROPE_API bool try_post_dense(const tr_instruction &call) {
                (((at == out_at) & (operand.dtype == out.dtype)) | (at + count * bytes <= out_at) |
                 (at >= out_at + count * out_bytes));
     };
-    if (unlikely(!(fits(out) & fits(x) & fits(y))))
-        return false;
     const IssueState issue = core.issue;
-    Command command = {Command::DENSE, call.mode, call.opcode, dense_name(out_at, out.dtype), count};
+    if (unlikely(!(fits(out) & fits(x) & fits(y) & (issue.dense_limit != 0))))
+        return false;
+    Command command = {Command::DENSE, dense_name(out_at, out.dtype), count, call.opcode, call.mode};
     command.x = sources ? dense_name(offset_in_ub(x.address), x.dtype) : 0;
     command.y = traits & (TR_READS_XY | TR_READS_Z) ? dense_name(offset_in_ub(y.address), y.dtype) : 0;
     command.s = call.scalar[0].real, command.t = call.scalar[1].real;
     back_buffer(issue).command = command;
-    if (count > issue.dense_limit)
-        return post_in_pieces();
-    post(issue);
+    if (unlikely(count > issue.dense_limit))
+        post_in_pieces();
+    else
+        post(issue);
     return true;
 }
 
@@ -138,6 +138,9 @@ TR_KERNEL_API void tr_kernel_submit(const tr_instruction *instruction) {
     if (opcode == TR_OP_GET_VALUE || opcode == TR_OP_SET_VALUE || opcode == TR_OP_REFERENCE)
         return access_scalar(call);
     if constexpr (surveying) {
+        mark_real(call.operand[0].dtype);
+        if (opcode == TR_OP_CAST)
+            mark_real(call.operand[1].dtype);
         if (opcode == TR_OP_MMAD || opcode == TR_OP_MATMUL)
             mark_traits<TR_CUDA_MULTIPLIES>();
         if (opcode == TR_OP_GATHER || opcode == TR_OP_GATHER_BLOCKS || opcode == TR_OP_SCATTER ||

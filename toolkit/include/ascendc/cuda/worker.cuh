@@ -125,11 +125,12 @@ TOPROPE_API void reset_mask() {
 }
 
 TOPROPE_API void work() {
-    unsigned front = 1;
+    uint32_t front = shared_address(&core.command_buffers[1]);
+    const uint32_t swap = pinned(front ^ shared_address(&core.command_buffers[0]));
     auto next = [&] {
         sync_block();
-        front ^= 1;
-        const auto *words = reinterpret_cast<const uint4 *>(&core.command_buffers[front].command);
+        front ^= swap;
+        const uint4 *words = &in_shared<uint4>(front);
         const uint4 copied[] = {words[0], words[1]};
         Command command;
         __builtin_memcpy(&command, copied, sizeof command);
@@ -158,7 +159,7 @@ TOPROPE_API void work() {
         if (command.kind == Command::STORE)
             store_chunks(command);
         else if (command.kind == Command::RECORD)
-            execute_record(core.command_buffers[front].record);
+            execute_record(in_shared<CommandBuffer>(front).record);
         else if (command.kind == Command::FINISH)
             sync_block();
         else if (command.kind == Command::STOP)
