@@ -8,8 +8,7 @@
 enum {
     PREFETCH_BYTES = 2048, /* what the host's memory delivers during its latency */
     LINE = TR_HOST_LINE_BYTES,
-    REPEAT_LINES = TR_REPEAT_BYTES / LINE,
-    TURN_BYTES = UNROLL * VECTOR_BYTES
+    REPEAT_LINES = TR_REPEAT_BYTES / LINE
 };
 
 VECTOR void copy_vectors(uint8_t *destination, const uint8_t *source, size_t bytes, bool streams) {
@@ -75,14 +74,13 @@ static __attribute__((noinline)) void stream_any_bytes(uint8_t *destination, con
         copy_part_of_line(destination, source, head);
     destination += head, source += head;
     if (bytes >= TR_READ_AHEAD_LEAST_BYTES / 2) {
-        size_t turns = (bytes - head) / TURN_BYTES;
-        tr_read_ahead ahead = tr_read_ahead_for(source, 2 * turns, 1);
-        for (const uint8_t *stop = source + turns * TURN_BYTES; source != stop;
-             source += TURN_BYTES, destination += TURN_BYTES) {
+        /* With a turn for each line, this loop alone can fetch all that one cheap instruction will load. */
+        size_t lines = (bytes - head) / LINE;
+        tr_read_ahead ahead = tr_read_ahead_for(source, lines, 1);
+#pragma GCC unroll 2
+        for (; lines; lines--, source += LINE, destination += LINE) {
             tr_read_ahead_turn(&ahead);
-            copy_vectors(destination, source, TURN_BYTES / 2, true);
-            tr_read_ahead_turn(&ahead);
-            copy_vectors(destination + TURN_BYTES / 2, source + TURN_BYTES / 2, TURN_BYTES / 2, true);
+            copy_vectors(destination, source, LINE, true);
         }
     }
     for (; end - source >= LINE; source += LINE, destination += LINE)
