@@ -73,6 +73,23 @@ print(x.grad.item())
     assert python(toprope, code).stdout == "5.0\n"
 
 
+def test_a_script_may_end_while_the_thread_of_autograd_waits_for_the_interpreter(toprope):
+    """That thread runs only when this one sleeps: first with the interpreter's lock, then during its end."""
+    code = """
+import ctypes, os, sys, time, torch, torch_npu
+class Lingers:
+    def __del__(self, sleep=time.sleep): sleep(0.1)
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+x = torch.ones(1, device="npu", requires_grad=True)
+x.register_hook(lambda _: os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0)))
+sys.last_value = Lingers()
+sys.setswitchinterval(10)
+(2 * x).sum().backward()
+ctypes.PyDLL(None).usleep(50000)
+"""
+    assert "terminate" not in python(toprope, code).output
+
+
 def test_an_installed_torch_npu_is_left_alone(toprope):
     site = toprope.folder / "site"
     (site / "torch_npu-2.9.dist-info").mkdir(parents=True)

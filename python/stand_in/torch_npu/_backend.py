@@ -69,6 +69,7 @@ for _name, _result, _parameters in (
     ("toprope_npu_choose_stream", c_void_p, [c_int, c_void_p]),
     ("toprope_npu_default_stream", c_void_p, []),
     ("toprope_npu_adopt_generator", None, [c_void_p]),
+    ("toprope_npu_prepare_to_exit", None, []),
     ("toprope_npu_usage", None, [c_bool, c_void_p]),
     ("tr_frontend_refuse", c_char_p, [c_char_p]),
     ("tr_frontend_admit_built_in", c_bool, [c_char_p]),
@@ -87,7 +88,13 @@ def call(function: str, *arguments: Any) -> None:
 
 def start() -> None:
     call("toprope_npu_start", _script_lines.locate)
-    atexit.register(library.tr_frontend_locate_with, None)
+    atexit.register(_prepare_to_exit)
+
+
+def _prepare_to_exit() -> None:
+    library.toprope_npu_prepare_to_exit()
+    # PyTorch would wait 10 seconds for a thread that the end of the interpreter has stopped.
+    os.environ.setdefault("TORCH_AUTOGRAD_SHUTDOWN_WAIT_LIMIT", "0")
 
 
 def take_errors() -> str:

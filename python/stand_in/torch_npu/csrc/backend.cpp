@@ -12,6 +12,9 @@
 #include <torch/library.h>
 #include <torch/version.h>
 
+#include <exception>
+#include <unistd.h>
+
 #define PYTORCH_IS_BEFORE(minor) (TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR < (minor))
 
 extern "C" void *PyGILState_GetThisThreadState();
@@ -165,6 +168,16 @@ const tr_script_line *locate() {
     return PyGILState_GetThisThreadState() ? locate_in_python() : nullptr;
 }
 
+std::terminate_handler earlier_handler;
+
+/* Autograd's thread may still be dropping Python objects when the script ends. Before 3.14, Python ends such
+ * a thread by unwinding it, which aborts the process from within a destructor. It waits here instead. */
+void outlast_interpreter() {
+    while (!std::current_exception() && gettid() != getpid())
+        pause();
+    earlier_handler();
+}
+
 } // namespace
 
 extern "C" {
@@ -177,6 +190,12 @@ int toprope_npu_start(const tr_script_line *(*locator)()) {
     locate_in_python = locator;
     tr_frontend_locate_with(locate);
     return ACL_SUCCESS;
+}
+
+void toprope_npu_prepare_to_exit() {
+    tr_frontend_locate_with(nullptr);
+    earlier_handler = std::get_terminate();
+    std::set_terminate(outlast_interpreter);
 }
 
 void toprope_npu_adopt_generator(c10::GeneratorImpl *generator) {
