@@ -6,7 +6,8 @@
 
 namespace optiling {
 constexpr uint64_t MAX_TILE_LENGTH = 16384;
-constexpr uint64_t BUFFER_NUM = 4, BLOCK_BYTES = 32;
+constexpr uint64_t BUFFER_NUM = 4; // nothing is computed, so only more copies in flight hide their latency
+constexpr uint64_t BLOCK_BYTES = 32;
 
 static ge::graphStatus TilingFunc(gert::TilingContext *context) {
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
@@ -21,6 +22,7 @@ static ge::graphStatus TilingFunc(gert::TilingContext *context) {
     tiling.set_tokens(tokens);
     tiling.set_rowLength(rowLength);
     tiling.set_tileLength(std::clamp<uint64_t>(rowLength, 1, std::min(room, MAX_TILE_LENGTH)));
+    tiling.set_bufferNum(BUFFER_NUM);
     tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
     context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
     context->SetBlockDim(std::clamp<uint64_t>(tokens, 1, platform.GetCoreNumAiv()));

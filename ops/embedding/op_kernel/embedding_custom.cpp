@@ -3,8 +3,6 @@
 
 using namespace AscendC;
 
-constexpr int32_t BUFFER_NUM = 4; // nothing is computed, so only more copies in flight hide their latency
-
 template <typename T, typename Id> class KernelEmbedding {
 public:
     __aicore__ inline KernelEmbedding(TPipe &pipe, GM_ADDR table, GM_ADDR ids, GM_ADDR y,
@@ -13,7 +11,7 @@ public:
         tableGlobal.SetGlobalBuffer(reinterpret_cast<__gm__ T *>(table));
         idsGlobal.SetGlobalBuffer(reinterpret_cast<__gm__ Id *>(ids));
         yGlobal.SetGlobalBuffer(reinterpret_cast<__gm__ T *>(y));
-        pipe.InitBuffer(queue, BUFFER_NUM, tiling.tileLength * sizeof(T));
+        pipe.InitBuffer(queue, tiling.bufferNum, tiling.tileLength * sizeof(T));
     }
 
     __aicore__ inline void Process() {

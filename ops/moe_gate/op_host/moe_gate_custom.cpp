@@ -20,8 +20,9 @@ static ge::graphStatus TilingFunc(gert::TilingContext *context) {
     platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
     const int64_t scratchBytes = std::min(ubBytes / 4, MAX_SCRATCH_BYTES);
     // A token has its logits twice, its scores, and two runs each of weights and ids. A sort takes five rows.
-    const int64_t room = (static_cast<int64_t>(ubBytes) - scratchBytes) / 4 - 5 * experts;
-    const int64_t tileTokens = std::min(room / (3 * experts + 4 * RUN), TILE_LOGITS / experts);
+    const int64_t floats = (ubBytes - scratchBytes) / sizeof(float);
+    const int64_t tileTokens =
+        std::min((floats - 5 * experts) / (3 * experts + 4 * RUN), TILE_LOGITS / experts);
     if (tileTokens < 1)
         return ge::GRAPH_FAILED;
 

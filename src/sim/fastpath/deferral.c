@@ -3,8 +3,6 @@
 #include "sim/machine/run.h"
 #include "toprope/elements/elementwise.h"
 
-#define INLINE __attribute__((always_inline)) static inline
-
 enum {
     /* Such as a last tile's. Flushing for them would cost more than deferring them. */
     SHORT_LINKS = 64,
@@ -117,7 +115,7 @@ typedef struct source {
 } source;
 
 /* A load is passed over for what it reads. */
-INLINE source trace(tr_core *core, const tr_place *place, size_t count) {
+TR_ALWAYS_INLINE source trace(tr_core *core, const tr_place *place, size_t count) {
     tr_deferral *state = &core->fast->deferral;
     if (!place)
         return (source){0};
@@ -142,7 +140,7 @@ static inline tr_link *vacant_link(tr_deferral *state) {
 }
 
 /* Makes that link the latest writer of its destination. */
-INLINE bool admit(tr_core *core, tr_place *place, size_t count, uint64_t needs) {
+TR_ALWAYS_INLINE bool admit(tr_core *core, tr_place *place, size_t count, uint64_t needs) {
     tr_deferral *state = &core->fast->deferral;
     if (!place)
         return false;
@@ -166,7 +164,7 @@ INLINE bool admit(tr_core *core, tr_place *place, size_t count, uint64_t needs) 
 }
 
 /* Completes a link that has no origins yet, and NULL for the sources that it lacks. */
-INLINE bool try_to_defer(tr_core *core, const tr_link *draft) {
+TR_ALWAYS_INLINE bool try_to_defer(tr_core *core, const tr_link *draft) {
     tr_deferral *state = &core->fast->deferral;
     tr_link *link = vacant_link(state);
     if (!link)
@@ -224,8 +222,8 @@ bool tr_deferral_compute(tr_core *core, const tr_map *map) {
     return false;
 }
 
-INLINE bool defer_elementwise(tr_core *core, const tr_instruction *instruction, tr_span_function *compute,
-                              bool is_binary) {
+TR_ALWAYS_INLINE bool defer_elementwise(tr_core *core, const tr_instruction *instruction,
+                                        tr_span_function *compute, bool is_binary) {
     const tr_operand *out = instruction->operand;
     return !core->fast->deferral.keeps_all && instruction->count >= TR_LEAST_DEFERRED &&
            try_to_defer(core, &(tr_link){{compute,

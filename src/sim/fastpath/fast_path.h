@@ -24,6 +24,8 @@
 #include "sim/machine/core.h"
 #include "toprope/fast_path.h"
 
+#define TR_ALWAYS_INLINE __attribute__((always_inline)) static inline
+
 /* A core's. The memory is kept between launches, and cleared up to `deferral.ring`. */
 struct tr_fast_core {
     tr_fast_mode mode; /* never TR_FAST_WATCHED, which only the kernel is shown */

@@ -10,7 +10,6 @@
 
 /* What is rare stays out of line, so that the short cuts save no registers. */
 #define NOINLINE __attribute__((noinline)) static
-#define INLINE __attribute__((always_inline)) static inline
 
 enum {
     MOST_SCALAR_RECORDS = 16,
@@ -35,7 +34,7 @@ NOINLINE void submit_any(tr_core *core, const tr_instruction *instruction) {
 }
 
 /* False for a kernel with small tiles. */
-INLINE bool might_defer(const tr_core *core, uint64_t count) {
+TR_ALWAYS_INLINE bool might_defer(const tr_core *core, uint64_t count) {
     return core->fast->mode == TR_FAST_PENDING ||
            (count >= TR_LEAST_DEFERRED && core->fast->mode != TR_FAST_EAGER);
 }
@@ -78,13 +77,13 @@ NOINLINE void submit_map(tr_core *core, const tr_instruction *instruction) {
 }
 
 /* It has the destination's type, and lies at or after the destination, or clear of it. */
-INLINE bool source_fits(const tr_operand *source, const tr_operand *destination, uint64_t bytes) {
+TR_ALWAYS_INLINE bool source_fits(const tr_operand *source, const tr_operand *destination, uint64_t bytes) {
     uint64_t ahead = (uintptr_t)destination->address - (uintptr_t)source->address;
     return source->dtype == destination->dtype && bytes <= source->bytes && ahead - 1 >= bytes - 1;
 }
 
 /* submit_map for the commonest call of all, which is often on a small tile: the count form, on one type. */
-INLINE void submit_elementwise(tr_core *core, const tr_instruction *instruction, unsigned sources) {
+TR_ALWAYS_INLINE void submit_elementwise(tr_core *core, const tr_instruction *instruction, unsigned sources) {
     const tr_operand *out = instruction->operand, *x = out + 1, *y = out + 2;
     uint64_t count = instruction->count, bytes = count * tr_dtype_bits(out->dtype) / 8;
     tr_map map;

@@ -122,11 +122,9 @@ TOPROPE_API void load_values(Values &values, uint32_t name, const Share &share) 
         const Group<real> *first = first_group<real>(name, share);
         for_each_slot(share, [&](auto row) {
             float *own = values + row * group;
-            Group<real> loaded = {};
-            if constexpr (real == FLOATS)
-                loaded = {own[0], own[1], own[2], own[3]};
-            if (row * dense_row < share.left)
-                loaded = first[row * warp_threads];
+            if (row * dense_row >= share.left)
+                return;
+            const Group<real> loaded = first[row * warp_threads];
             if constexpr (real == FLOATS) {
                 own[0] = loaded.x, own[1] = loaded.y, own[2] = loaded.z, own[3] = loaded.w;
             } else {
