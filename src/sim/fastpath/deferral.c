@@ -163,34 +163,44 @@ TR_ALWAYS_INLINE bool admit(tr_core *core, tr_place *place, size_t count, uint64
     return true;
 }
 
-/* Completes a link that has no origins yet, and NULL for the sources that it lacks. */
-TR_ALWAYS_INLINE bool try_to_defer(tr_core *core, const tr_link *draft) {
+/* Gives the vacant link its arrays, and admits it. A source that it lacks is NULL. */
+TR_ALWAYS_INLINE bool connect(tr_core *core, tr_link *link, const uint8_t *const sources[TR_SOURCES],
+                              uint8_t *out, uint32_t count, unsigned width, unsigned out_width) {
     tr_deferral *state = &core->fast->deferral;
-    tr_link *link = vacant_link(state);
-    if (!link)
-        return false;
-    unsigned width = tr_dtype_bits(draft->operation.dtype) / 8,
-             out_width = tr_dtype_bits(draft->operation.out_dtype) / 8;
-    *link = *draft;
     uint64_t needs = 0;
     tr_place *destination = NULL;
+    link->out = out;
+    link->count = count;
 #pragma GCC unroll 3
     for (int k = 0; k < TR_SOURCES; k++) {
-        if (!draft->source[k])
-            continue;
-        unsigned own_width = k == TR_SOURCE_Z ? out_width : width;
-        tr_place *place = place_of(state, draft->source[k], draft->count, own_width);
-        source found = trace(core, place, draft->count);
-        if (!found.origin)
-            return false;
+        source found = {0};
+        if (sources[k]) {
+            unsigned own_width = k == TR_SOURCE_Z ? out_width : width;
+            tr_place *place = place_of(state, sources[k], count, own_width);
+            found = trace(core, place, count);
+            if (!found.origin)
+                return false;
+            if (sources[k] == out && own_width == out_width)
+                destination = place;
+        }
         link->source[k] = found.address;
         link->operation.origin[k] = found.origin;
         needs |= found.needs;
-        if (draft->source[k] == draft->out && own_width == out_width)
-            destination = place;
     }
-    return admit(core, destination ? destination : place_of(state, draft->out, draft->count, out_width),
-                 draft->count, needs);
+    return admit(core, destination ? destination : place_of(state, out, count, out_width), count, needs);
+}
+
+static bool try_to_defer(tr_core *core, const tr_map *map) {
+    const tr_elements *span = &map->span;
+    tr_link *link = vacant_link(&core->fast->deferral);
+    if (!link)
+        return false;
+    link->operation =
+        (tr_operation){map->compute,         {span->scalar[0], span->scalar[1]}, (uint16_t)span->opcode,
+                       (uint8_t)span->dtype, (uint8_t)span->out_dtype,           span->mode};
+    return connect(
+        core, link, (const uint8_t *[]){span->x, span->y, map->traits & TR_READS_Z ? span->out : NULL},
+        span->out, (uint32_t)span->count, tr_dtype_bits(span->dtype) / 8, tr_dtype_bits(span->out_dtype) / 8);
 }
 
 static bool is_worth_deferring(tr_core *core, tr_dtype dtype, size_t count) {
@@ -202,20 +212,10 @@ static bool is_worth_deferring(tr_core *core, tr_dtype dtype, size_t count) {
 }
 
 bool tr_deferral_compute(tr_core *core, const tr_map *map) {
-    const tr_elements *span = &map->span;
-    if (!is_worth_deferring(core, span->dtype, span->count))
+    if (!is_worth_deferring(core, map->span.dtype, map->span.count))
         return false;
-    const tr_link draft = {{map->compute,
-                            {span->scalar[0], span->scalar[1]},
-                            (uint16_t)span->opcode,
-                            (uint8_t)span->dtype,
-                            (uint8_t)span->out_dtype,
-                            span->mode},
-                           {span->x, span->y, map->traits & TR_READS_Z ? span->out : NULL},
-                           span->out,
-                           (uint32_t)span->count};
     for (int attempt = 0; attempt < 2; attempt++) { /* the second fails only if its own operands overlap */
-        if (try_to_defer(core, &draft))
+        if (try_to_defer(core, map))
             return true;
         tr_deferral_flush(core);
     }
@@ -225,16 +225,19 @@ bool tr_deferral_compute(tr_core *core, const tr_map *map) {
 TR_ALWAYS_INLINE bool defer_elementwise(tr_core *core, const tr_instruction *instruction,
                                         tr_span_function *compute, bool is_binary) {
     const tr_operand *out = instruction->operand;
-    return !core->fast->deferral.keeps_all && instruction->count >= TR_LEAST_DEFERRED &&
-           try_to_defer(core, &(tr_link){{compute,
-                                          {instruction->scalar[0], instruction->scalar[1]},
-                                          (uint16_t)instruction->opcode,
-                                          out->dtype,
-                                          out->dtype,
-                                          instruction->mode},
-                                         {out[1].address, is_binary ? out[2].address : NULL},
-                                         out->address,
-                                         (uint32_t)instruction->count});
+    tr_deferral *state = &core->fast->deferral;
+    tr_link *link = state->keeps_all || instruction->count < TR_LEAST_DEFERRED ? NULL : vacant_link(state);
+    if (!link)
+        return false;
+    unsigned width = tr_dtype_bits(out->dtype) / 8;
+    link->operation = (tr_operation){compute,
+                                     {instruction->scalar[0], instruction->scalar[1]},
+                                     (uint16_t)instruction->opcode,
+                                     out->dtype,
+                                     out->dtype,
+                                     instruction->mode};
+    return connect(core, link, (const uint8_t *[]){out[1].address, is_binary ? out[2].address : NULL, NULL},
+                   out->address, (uint32_t)instruction->count, width, width);
 }
 
 bool tr_deferral_unary(tr_core *core, const tr_instruction *instruction, tr_span_function *compute) {

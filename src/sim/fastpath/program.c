@@ -196,7 +196,8 @@ static void make_call(making *self, tr_program_call *call, unsigned position, bo
     if (tr_span_dispatch.fused_exp && call_fused_exp(self, call, position))
         return;
     unsigned fused = tr_span_dispatch.fused ? fused_length(self, position) : 0;
-    if (fused > 1)
+    /* One link alone is as quick in its own loop, but that cannot stream a store's results. */
+    if (fused > 1 || (fused && !self->kept && position + 1 == self->sequence->length))
         call_fused(self, call, position, fused);
     else
         call_alone(self, call, position, exact);

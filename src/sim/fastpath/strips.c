@@ -26,13 +26,11 @@ void tr_program_aim(tr_program *program, const tr_sequence *sequence) {
     }
 }
 
-__attribute__((always_inline)) static inline progress start(const tr_program *program, size_t end) {
-    progress at = {.end = end};
+static void find_inputs(const tr_program *program, progress *at) {
     for (const tr_cursor *each = program->cursors; each < program->cursors + program->cursor_count; each++)
-        if (each->is_global && at.input_count < TR_READ_AHEAD_STREAMS &&
-            !(at.input_count && *at.inputs[0]->pointer == *each->pointer))
-            at.inputs[at.input_count++] = each;
-    return at;
+        if (each->is_global && at->input_count < TR_READ_AHEAD_STREAMS &&
+            !(at->input_count && *at->inputs[0]->pointer == *each->pointer))
+            at->inputs[at->input_count++] = each;
 }
 
 /* A strip prefetches each input two strips on. The next one's first loop would overtake the last lines. */
@@ -63,10 +61,10 @@ static size_t run_strip(tr_program *program, progress *at, size_t most) {
 }
 
 void tr_program_keep(tr_program *program) {
-    size_t longest = 0;
+    progress at = {0};
     for (unsigned i = 0; i < program->length; i++)
-        longest = TR_MAX(longest, program->calls[i].count);
-    for (progress at = start(program, longest); at.done < at.end;)
+        at.end = TR_MAX(at.end, program->calls[i].count);
+    for (find_inputs(program, &at); at.done < at.end;)
         run_strip(program, &at, program->strip);
 }
 
@@ -87,38 +85,44 @@ static void stream_strips(tr_program *program, progress *at, uint8_t *destinatio
     }
 }
 
-/* Has the last call write to the destination itself. If it `streams`, a first short strip reaches a line's
- * start. */
+static bool ends_fused(const tr_program *program) {
+    return program->calls[program->length - 1].compute == tr_span_dispatch.fused;
+}
+
+/* Has the last call write to the destination itself. A look-up streams only from a line's start, which a
+ * first short strip reaches. */
 static void store_directly(tr_program *program, progress *at, uint8_t *destination, bool streams) {
     tr_elements *last = &program->calls[program->length - 1].span;
     void *piece = last->out;
     size_t width = tr_dtype_bytes(last->out_dtype, 1), lead = -(uintptr_t)destination % LINE / width;
+    bool looks_up = streams && !ends_fused(program);
     last->out = destination;
     if (streams && lead) {
         __builtin_prefetch(destination + at->end * width, 1);
-        run_strip(program, at, lead);
+        if (looks_up)
+            run_strip(program, at, lead);
     }
-    /* Strips keep results in the cache and fetch ahead from memory. One call on cached tensors needs neither.
-     */
-    size_t strip = program->length == 1 && !streams ? SIZE_MAX : program->strip;
+    /* Strips keep results in the cache and fetch ahead. One call of arithmetic needs neither. */
+    size_t strip = program->length == 1 && !looks_up ? SIZE_MAX : program->strip;
     for (last->streams = streams; at->done < at->end; run_strip(program, at, strip))
         last->out = destination + at->done * width;
     last->out = piece;
     last->streams = false;
 }
 
-/* A look-up's loop then overlaps the stores with its work. Arithmetic gains nothing by that, and in a longer
- * program the short strips at both ends would cost more. */
+/* These loops overlap the stores with their work. After other calls, a look-up's short strips at both ends
+ * would cost more than that gains. */
 static bool can_stream_directly(const tr_program *program, const uint8_t *destination) {
-    if (program->length != 1 || (uintptr_t)destination % sizeof(uint16_t))
-        return false;
-    const tr_program_call *only = program->calls;
-    return only->compute == tr_simd_look_up ||
-           (only->span.dtype == TR_FLOAT16 && tr_simd_is_tabulated(only->span.opcode));
+    const tr_program_call *last = &program->calls[program->length - 1];
+    bool looks_up = last->compute == tr_simd_look_up ||
+                    (last->span.dtype == TR_FLOAT16 && tr_simd_is_tabulated(last->span.opcode));
+    return (ends_fused(program) || (looks_up && program->length == 1)) &&
+           (uintptr_t)destination % tr_dtype_bytes(last->span.out_dtype, 1) == 0;
 }
 
 void tr_program_store(tr_program *program, uint8_t *destination, size_t count, bool streams) {
-    progress at = start(program, count);
+    progress at = {.end = count};
+    find_inputs(program, &at);
     if (streams && !can_stream_directly(program, destination))
         stream_strips(program, &at, destination);
     else

@@ -26,8 +26,8 @@ typedef struct tr_elements {
     tr_dtype dtype, out_dtype; /* of the sources, and of `out` */
     uint8_t mode;
     bool exact; /* TR_NUMERICS_EXACT */
-    /* Advice to a look-up: `out` starts a line of global memory, and is best written past the host's caches.
-     */
+    /* Advice to a look-up or a fused loop: `out` is global memory that they do not read, and is best written
+     * past the host's caches. It is aligned to its elements, and for a look-up to a line. */
     bool streams;
 } tr_elements;
 

@@ -1,8 +1,12 @@
 /* The loops of tr_fused and tr_fused_exp. */
 #pragma once
 
+#include "sim/simd/kernels/copies.h"
 #include "sim/simd/kernels/functions.h"
-#include "sim/simd/kernels/map.h"
+
+enum {
+    LINE_FLOATS = LINE / sizeof(float)
+};
 
 VECTOR floats fused_lanes(const tr_fused *fused, unsigned arrays, size_t index) {
     floats term[TR_FUSED_TERMS];
@@ -27,8 +31,40 @@ static __attribute__((noinline)) void finish_fused(const tr_fused *fused, unsign
     memcpy(tr_element_at(fused->span.out, TR_FLOAT32, done), &x, bytes);
 }
 
+/* Stores elements `first` to `end` of the line's worth that starts at `start`. */
+VECTOR void store_part_of_line(const tr_fused *fused, unsigned arrays, size_t start, size_t first,
+                               size_t end) {
+    float line[LINE_FLOATS];
+#pragma GCC unroll 4
+    for (size_t k = 0; k < LINE_FLOATS; k += LANES)
+        store(line + k, fused_lanes(fused, arrays, start + k));
+    copy_part_of_line(tr_element_at(fused->span.out, TR_FLOAT32, first), (uint8_t *)(line + first - start),
+                      (end - first) * sizeof(float));
+}
+
+/* Loads and streaming stores that alternate keep the memory busiest. Only whole lines are streamed. */
+VECTOR void stream_fused(const tr_fused *fused, unsigned arrays) {
+    float *out = fused->span.out;
+    size_t count = fused->span.count, done = -(uintptr_t)out % LINE / sizeof(float);
+    size_t lines = (count - done) / LINE_FLOATS;
+    if (done)
+        store_part_of_line(fused, arrays, 0, 0, done);
+    for (tr_read_ahead ahead = tr_read_ahead_for(fused->span.x, lines, 1); lines; lines--) {
+        tr_read_ahead_turn(&ahead);
+#pragma GCC unroll 4
+        for (int k = 0; k < LINE_FLOATS; k += LANES, done += LANES)
+            store_streaming(out + done, fused_lanes(fused, arrays, done));
+    }
+    if (done < count)
+        store_part_of_line(fused, arrays, count - LINE_FLOATS, done, count);
+}
+
 VECTOR void fused_all(const tr_fused *given, unsigned arrays) {
     const tr_fused fused = *given; /* which no store can change */
+    if (fused.span.streams && fused.span.count >= LINE_FLOATS) {
+        stream_fused(&fused, arrays);
+        return;
+    }
     size_t turns = fused.span.count / (2 * TURN), done = 0;
     for (tr_read_ahead ahead = tr_read_ahead_for(given, turns, 3); turns; turns--) {
         tr_read_ahead_turn(&ahead);
