@@ -52,8 +52,9 @@ typedef struct tr_element_room {
     tr_buffer_handle buffer;
 } tr_element_room;
 
-/* `value` is read, written or given an address. */
-TR_NO_THROW void
+/* `value` is read, written or given an address. True if the same kind of access to that buffer came before.
+ */
+TR_NO_THROW bool
 tr_kernel_element(uint8_t *address, tr_element_room room, const char *file, tr_element_call call,
                   void *value) __asm__(TR_VERSIONED(tr_kernel_element, TR_KERNEL_ABI_VERSION));
 

@@ -272,6 +272,15 @@ bool tr_deferral_load(tr_core *core, const tr_operand *to, const uint8_t *from, 
     return true;
 }
 
+const uint8_t *tr_deferral_loaded_from(tr_core *core, const tr_operand *operand, uint64_t bytes) {
+    tr_deferral *state = &core->fast->deferral;
+    size_t count = count_in(operand, bytes);
+    if (!state->holds_inputs || !count)
+        return NULL;
+    source found = trace(core, place_of(state, operand->address, count, tr_operand_bits(operand) / 8), count);
+    return found.origin == TR_ORIGIN_GLOBAL ? found.address : NULL;
+}
+
 static void store_traced(tr_core *core, uint8_t *to, source found, size_t count, unsigned width) {
     tr_deferral *state = &core->fast->deferral;
     state->stores++;

@@ -16,7 +16,7 @@ uint64_t tr_kernel_watch_mask;
 
 /* Whether the core takes any short cut at all. */
 static bool is_on(const tr_core *core) {
-    return core && (!core->events || core->run->plan.launch->attempt) && !core->run->plan.launch->plain;
+    return core && (!core->events || core->is_attempt) && !core->run->plan.launch->plain;
 }
 
 /* Whether the kernel may do some work with no record. A subscriber must hear of every step. */

@@ -145,6 +145,9 @@ NOINLINE bool defer_local_copy(tr_core *core, const tr_instruction *instruction,
     if (from->memory != TR_MEMORY_UB || !width || !bytes || bytes % width || bytes > to->bytes ||
         !source_fits(from, to, bytes) || !might_defer(core, bytes / width))
         return false;
+    const uint8_t *input = tr_deferral_loaded_from(core, from, bytes);
+    if (input && tr_deferral_load(core, to, input, bytes))
+        return true;
     tr_elements span = {
         to->address,        from->address,         .count = bytes / width, .opcode = instruction->opcode,
         .dtype = to->dtype, .out_dtype = to->dtype};
@@ -192,7 +195,11 @@ static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
         tr_deferral_flush_operand(core, element);
     else if (!reads || element->memory != TR_MEMORY_GM)
         tr_fast_path_flush(core);
-    tr_execute(core, instruction);
+    if (!core->events && !core->fast->is_watched && element->memory == TR_MEMORY_UB &&
+        instruction->count <= element->bytes)
+        tr_form_scalar.execute(&tr_instruction_table[instruction->opcode], instruction, &core->unit);
+    else
+        tr_execute(core, instruction);
 }
 
 static tr_submitter *submitter_for(const tr_instruction_row *row) {

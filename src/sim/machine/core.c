@@ -103,7 +103,8 @@ static void become(tr_core *core, uint32_t index) {
     core->pending_store.count = core->streaks.count = core->streaks.replaced = core->streaks.covered = 0;
     core->index = index;
     core->events = run->events;
-    core->is_dry = run->plan.launch->attempt && run->plan.launch->attempt->is_dry;
+    core->is_attempt = run->plan.launch->attempt;
+    core->is_dry = core->is_attempt && run->plan.launch->attempt->is_dry;
     core->identity = tr_plan_identity(&run->plan, index);
     core->buffer_count = 1;
     core->layouts++;

@@ -80,9 +80,9 @@ struct tr_core {
 
     /* Cleared for each core that this becomes */
     uint32_t index;
-    uint32_t events;    /* that some subscriber wants */
-    bool block_is_held; /* in an attempt: a thread has this core, or another of its block */
-    bool is_dry;        /* so is its attempt */
+    uint32_t events;         /* that some subscriber wants */
+    bool block_is_held;      /* in an attempt: a thread has this core, or another of its block */
+    bool is_attempt, is_dry; /* of its launch */
     /* If set, it is given the core's events in place of the subscribers. */
     void (*listener)(void *context, tr_core *core, const tr_event *event);
     void *listener_context;
@@ -179,11 +179,14 @@ static inline void tr_core_deliver(tr_core *core, const tr_event *event) {
         tr_core_deliver_to_all(core, event);
 }
 
-/* The arguments after `kind` initialise the rest of the event. */
+/* The arguments after `kind` initialise the rest of the event. The site has just been stored in parts, and
+ * loading it whole would stall. */
 #define TR_ANNOUNCE(core, event_kind, ...)                                                                   \
     do {                                                                                                     \
         if (tr_core_announces(core, event_kind))                                                             \
-            tr_core_deliver(core, &(tr_event){.kind = event_kind, .site = (core)->site, __VA_ARGS__});       \
+            tr_core_deliver(core, &(tr_event){.kind = event_kind,                                            \
+                                              .site = {(core)->site.where, (core)->site.line},               \
+                                              __VA_ARGS__});                                                 \
     } while (0)
 
 /* Makes sure that a local memory holds garbage, or what the kernel wrote, below the offset `end`. */

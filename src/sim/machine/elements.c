@@ -7,7 +7,7 @@
 _Static_assert(TR_OP_GET_VALUE < 16 && TR_OP_SET_VALUE < 16 && TR_OP_REFERENCE < 16,
                "they fit tr_element_call");
 
-__attribute__((noinline)) static void submit(uint8_t *address, tr_element_room room, const char *file,
+__attribute__((noinline)) static bool submit(uint8_t *address, tr_element_room room, const char *file,
                                              tr_element_call call, void *value) {
     tr_instruction record;
     record.site = (tr_site){file, call.line};
@@ -21,6 +21,7 @@ __attribute__((noinline)) static void submit(uint8_t *address, tr_element_room r
     record.operand[0] =
         (tr_operand){address, room.bytes, room.buffer, .memory = call.memory, .dtype = call.dtype};
     tr_kernel_submit(&record);
+    return false;
 }
 
 static inline void move(uint8_t *to, const uint8_t *from, unsigned bytes) {
@@ -32,17 +33,19 @@ static inline void move(uint8_t *to, const uint8_t *from, unsigned bytes) {
         memcpy(to, from, bytes);
 }
 
-void tr_kernel_element(uint8_t *address, tr_element_room room, const char *file, tr_element_call call,
+bool tr_kernel_element(uint8_t *address, tr_element_room room, const char *file, tr_element_call call,
                        void *value) {
     tr_core *core = tr_current_core;
     if (!core || (call.memory != TR_MEMORY_GM && call.bytes > room.bytes) ||
-        !tr_streaks_take(&core->streaks, call.opcode, (tr_site){file, call.line}, address, call.bytes,
-                         room.buffer))
-        submit(address, room, file, call, value);
-    else if (call.opcode == TR_OP_GET_VALUE)
+        !(tr_streaks_extend(&core->streaks, call.opcode, (tr_site){file, call.line}, address, call.bytes,
+                            room.buffer) ||
+          tr_streaks_cover(&core->streaks, call.opcode, address, call.bytes, room.buffer)))
+        return submit(address, room, file, call, value);
+    if (call.opcode == TR_OP_GET_VALUE)
         move(value, address, call.bytes);
     else if (call.opcode == TR_OP_SET_VALUE)
         move(address, value, call.bytes);
     else
         memcpy(value, &address, sizeof address);
+    return room.buffer;
 }

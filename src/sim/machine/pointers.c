@@ -171,7 +171,8 @@ static void announce_only(tr_core *core, const tr_instruction *record) {
 __attribute__((noinline)) static void
 see_outside_streaks(tr_core *core, tr_opcode opcode, const void *address, uint64_t bytes, const void *code) {
     tr_instruction record;
-    if (bytes && describe(core, opcode, address, bytes, code, &record))
+    if (bytes && !tr_streaks_cover(&core->streaks, opcode, address, bytes, 0) &&
+        describe(core, opcode, address, bytes, code, &record))
         tr_streaks_open(core, &record, tr_pointers_source_end(core, address), announce_only);
 }
 
@@ -199,19 +200,24 @@ __attribute__((noinline)) static void see_singly(tr_core *core, tr_opcode opcode
     core->pending_store = record;
 }
 
-static inline void see(tr_opcode opcode, const void *address, uint64_t bytes, const void *code) {
-    tr_core *core = tr_core_calling();
-    const tr_launch_attempt *attempt = core->run->plan.launch->attempt;
-    if (attempt && tr_fiber_holds(&core->fiber, address))
+/* Outside a SIMT function. Only an attempt has streaks. */
+__attribute__((always_inline)) static inline void
+see_scalar(tr_core *core, tr_opcode opcode, const void *address, uint64_t bytes, const void *code) {
+    if (core->is_attempt &&
+        (tr_fiber_holds(&core->fiber, address) ||
+         tr_streaks_extend(&core->streaks, opcode, (tr_site){(const char *)code - 1}, address, bytes, 0)))
         return;
-    if (core->function.log)
+    (core->is_attempt ? see_outside_streaks : see_singly)(core, opcode, address, bytes, code);
+}
+
+static void see(tr_opcode opcode, const void *address, uint64_t bytes, const void *code) {
+    tr_core *core = tr_core_calling();
+    if (!core->function.log)
+        see_scalar(core, opcode, address, bytes, code);
+    else if (!core->is_attempt || !tr_fiber_holds(&core->fiber, address))
         tr_thread_log_access(core->function.log,
                              opcode == TR_OP_POINTER_LOAD ? TR_THREAD_LOAD : TR_THREAD_STORE, (void *)address,
                              bytes, (tr_site){(const char *)code - 1});
-    else if (!attempt)
-        see_singly(core, opcode, address, bytes, code);
-    else if (!tr_streaks_take(&core->streaks, opcode, (tr_site){(const char *)code - 1}, address, bytes, 0))
-        see_outside_streaks(core, opcode, address, bytes, code);
 }
 
 /* A struct's assignment calls the store's hook, then the load's, and only then copies. A store that has
@@ -243,11 +249,12 @@ static void see_source(const void *address, uint64_t bytes, const void *code) {
 
 #define SIZED_HOOK(name, logged, opcode, bytes)                                                              \
     void name(const void *address) {                                                                         \
-        tr_thread_log *log = tr_core_calling()->function.log;                                                \
+        tr_core *core = tr_core_calling();                                                                   \
+        tr_thread_log *log = core->function.log;                                                             \
         if (log)                                                                                             \
             logged(address, (const char *)__builtin_return_address(0) - 1, log);                             \
         else                                                                                                 \
-            see(opcode, address, bytes, __builtin_return_address(0));                                        \
+            see_scalar(core, opcode, address, bytes, __builtin_return_address(0));                           \
     }
 
 #define SIZED_HOOKS(bytes)                                                                                   \

@@ -36,25 +36,33 @@ static inline bool tr_streak_covers(const tr_streak *streak, tr_opcode opcode, c
            (opcode == TR_OP_POINTER_LOAD && streak->opcode == TR_OP_POINTER_STORE);
 }
 
-/* Whether an access continues a streak, which then includes it, or only repeats what one has. */
-static inline bool tr_streaks_take(tr_streaks *streaks, tr_opcode opcode, tr_site site,
-                                   const uint8_t *address, uint64_t bytes, tr_buffer_handle buffer) {
-    tr_streak *end = streaks->items + streaks->count;
-    for (tr_streak *streak = streaks->items; streak < end; streak++) {
-        if (streak->next == address && streak->site.line == site.line && streak->site.where == site.where &&
-            streak->opcode == opcode && streak->buffer == buffer &&
-            bytes <= (uint64_t)(streak->limit - address)) {
-            streak->next += bytes;
+/* Whether an access continues a streak, which then includes it. */
+static inline bool tr_streaks_extend(tr_streaks *streaks, tr_opcode opcode, tr_site site,
+                                     const uint8_t *address, uint64_t bytes, tr_buffer_handle buffer) {
+    tr_streak *streak = streaks->items;
+    for (uint32_t left = streaks->count; left; left--, streak++) {
+        if (streak->next == address &&
+            __builtin_expect(streak->site.line == site.line && streak->site.where == site.where &&
+                                 streak->opcode == opcode && streak->buffer == buffer &&
+                                 bytes <= (uint64_t)(streak->limit - address),
+                             1)) {
+            streak->next = (uint8_t *)address + bytes;
             return true;
         }
     }
-    for (const tr_streak *streak = streaks->items; streak < end; streak++)
+    return false;
+}
+
+/* Whether it only repeats what one has. */
+static inline bool tr_streaks_cover(tr_streaks *streaks, tr_opcode opcode, const uint8_t *address,
+                                    uint64_t bytes, tr_buffer_handle buffer) {
+    for (const tr_streak *streak = streaks->items; streak < streaks->items + streaks->count; streak++)
         if (tr_streak_covers(streak, opcode, address, bytes, buffer))
             return ++streaks->covered % TR_MOST_COVERED != 0;
     return false;
 }
 
-/* For an access that they do not take. `make` announces it. The streak that it opens stays below `limit`,
+/* For an access that does neither. `make` announces it. The streak that it opens stays below `limit`,
  * unless that is NULL. */
 void tr_streaks_open(tr_core *core, const tr_instruction *record, const uint8_t *limit,
                      void (*make)(tr_core *core, const tr_instruction *record));

@@ -51,7 +51,7 @@ uint64_t tr_thread_log_end(tr_thread_log *log) {
 
 /* An attempt must hear of its stores, to undo them. */
 void tr_thread_log_abandon(tr_thread_log *log) {
-    if (log->core->run->plan.launch->attempt)
+    if (log->core->is_attempt)
         tr_thread_log_read_out(log);
 }
 
@@ -432,7 +432,7 @@ static void open_window(site_state *site, uint64_t bytes) {
 
 __attribute__((noinline)) static void see_slowly(tr_thread_log *log, tr_thread_access kind, uint8_t *address,
                                                  uint64_t bytes, tr_site where) {
-    if (log->core->run->plan.launch->attempt && tr_fiber_holds(&log->core->fiber, address))
+    if (log->core->is_attempt && tr_fiber_holds(&log->core->fiber, address))
         return;
     tr_thread_log_access(log, kind, address, bytes, where);
     open_window(site_of(log, kind, where), bytes);

@@ -33,7 +33,7 @@ static void announce_made(tr_thread_log *log, uint32_t group, const tr_span *spa
     tr_event event = {TR_EVENT_INSTRUCTION, record.site,
                       .instruction = {&record, row, &core->effects, .is_streak = true}};
     tr_core_deliver(core, &event);
-    if (!core->run->plan.launch->attempt)
+    if (!core->is_attempt)
         TR_ANNOUNCE(core, TR_EVENT_EXECUTED, .instruction = event.instruction);
 }
 

@@ -33,11 +33,23 @@ VECTOR void copy_part_of_line(uint8_t *destination, const uint8_t *source, size_
     }
 }
 
-/* `global` is whichever of the two is in global memory. */
-VECTOR void copy_lines(uint8_t *destination, const uint8_t *source, size_t lines, const uint8_t *global) {
+/* Where a load should prefetch. What lies after a short row is wanted only if that follows a recent one. */
+VECTOR uintptr_t ahead_of(const uint8_t *source, size_t bytes) {
+    static _Thread_local const uint8_t *ends[4];
+    for (size_t i = 0; i < TR_LENGTH(ends); i++)
+        if (ends[i] == source) {
+            ends[i] += bytes;
+            return (uintptr_t)source + PREFETCH_BYTES;
+        }
+    static _Thread_local unsigned next;
+    ends[next++ % TR_LENGTH(ends)] = source + bytes;
+    return (uintptr_t)source + (bytes > 2 * PREFETCH_BYTES ? PREFETCH_BYTES : 0);
+}
+
+VECTOR void copy_lines(uint8_t *destination, const uint8_t *source, size_t lines, uintptr_t ahead) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < lines * LINE; i += LINE) {
-        __builtin_prefetch((const void *)((uintptr_t)global + i + PREFETCH_BYTES));
+        __builtin_prefetch((const void *)(ahead + i));
         copy_vectors(destination + i, source + i, LINE, false);
     }
 }
@@ -45,10 +57,11 @@ VECTOR void copy_lines(uint8_t *destination, const uint8_t *source, size_t lines
 static __attribute__((noinline)) void load_any_bytes(uint8_t *destination, const uint8_t *source,
                                                      size_t bytes) {
     size_t done = 0;
+    uintptr_t ahead = ahead_of(source, bytes);
     for (; bytes - done >= TR_REPEAT_BYTES; done += TR_REPEAT_BYTES)
-        copy_lines(destination + done, source + done, REPEAT_LINES, source + done);
+        copy_lines(destination + done, source + done, REPEAT_LINES, ahead + done);
     for (; bytes - done >= LINE; done += LINE)
-        copy_lines(destination + done, source + done, 1, source + done);
+        copy_lines(destination + done, source + done, 1, ahead + done);
     copy_part_of_line(destination + done, source + done, bytes - done);
     if (bytes >= TR_READ_AHEAD_LEAST_BYTES)
         tr_read_ahead_note_load(source, bytes);
@@ -60,9 +73,9 @@ static void load_bytes(uint8_t *destination, const uint8_t *source, size_t bytes
         load_any_bytes(destination, source, bytes);
         return;
     }
-    for (const uint8_t *end = source + bytes; source != end;
-         source += TR_REPEAT_BYTES, destination += TR_REPEAT_BYTES)
-        copy_lines(destination, source, REPEAT_LINES, source);
+    uintptr_t ahead = ahead_of(source, bytes);
+    for (size_t done = 0; done < bytes; done += TR_REPEAT_BYTES)
+        copy_lines(destination + done, source + done, REPEAT_LINES, ahead + done);
 }
 
 /* Only whole lines are streamed: a part of one would go to memory as a slow read, merge and write. */
@@ -95,7 +108,7 @@ static __attribute__((noinline)) void stream_any_bytes(uint8_t *destination, con
 /* Of a single repeat, so much is in parts of lines that streaming the rest does not pay. */
 static void stream_bytes(uint8_t *destination, const uint8_t *source, size_t bytes) {
     if (bytes == TR_REPEAT_BYTES)
-        copy_lines(destination, source, REPEAT_LINES, destination);
+        copy_lines(destination, source, REPEAT_LINES, (uintptr_t)destination + PREFETCH_BYTES);
     else
         stream_any_bytes(destination, source, bytes);
 }

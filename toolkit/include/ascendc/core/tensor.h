@@ -116,8 +116,8 @@ public:
         if (likely(self().is_direct(index, true)))
             return reinterpret_cast<T *>(self().first())[index];
         T *address = nullptr;
-        submit(TR_OP_REFERENCE, self(), index, &address, site);
-        self().expose();
+        if (!submit(TR_OP_REFERENCE, self(), index, &address, site))
+            self().expose();
         return *address;
     }
 
@@ -130,16 +130,17 @@ public:
     }
 
 private:
-    // An access that cannot be made inline. `value` is read, written or given an address.
-    TOPROPE_INLINE static void submit(tr_opcode opcode, const Tensor &tensor, Index index, void *value,
+    // An access that cannot be made inline. See tr_kernel_element.
+    TOPROPE_INLINE static bool submit(tr_opcode opcode, const Tensor &tensor, Index index, void *value,
                                       Site site) {
         const tr_operand element = tensor.element(index);
 #ifdef __CUDACC__
         Record(opcode, site).operand(element).count(sizeof(T)).parameters(value).submit();
+        return false;
 #else
         static_assert(sizeof(T) <= UINT16_MAX, "Toprope does not support elements of 64 KiB or more");
-        tr_kernel_element(element.address, {element.bytes, element.buffer}, site.where,
-                          {site.line, sizeof(T), opcode, element.memory, element.dtype}, value);
+        return tr_kernel_element(element.address, {element.bytes, element.buffer}, site.where,
+                                 {site.line, sizeof(T), opcode, element.memory, element.dtype}, value);
 #endif
     }
 
