@@ -4,13 +4,14 @@
 #include "toprope/kernel_abi.h"
 
 enum {
-    TR_CUDA_ABI_VERSION = 3, /* raise it when anything here changes: programs carry their kernels */
+    TR_CUDA_ABI_VERSION = 4, /* raise it when anything here changes: programs carry their kernels */
     /* A thread block is its workers and one scalar thread. */
     TR_CUDA_MAX_WORKERS = 512,
     TR_CUDA_MATRIX_WORKERS = 256,
-    TR_CUDA_STATE_BYTES = 3072,     /* of shared memory, that a core keeps for itself */
+    TR_CUDA_MOST_BLOCKS = 4,        /* that share a multiprocessor and those workers */
+    TR_CUDA_STATE_BYTES = 4096,     /* of shared memory, that a core keeps for itself */
     TR_CUDA_STAGE_BYTES = 16 << 10, /* of shared memory, for one step of a product; it needs two */
-    TR_CUDA_NEAR_REGIONS = 16,
+    TR_CUDA_NEAR_REGIONS = 12,
     TR_CUDA_TEXT_BYTES = 256,
     TR_CUDA_LOG_BYTES = 1 << 20
 };

@@ -8,7 +8,6 @@
 enum {
     OLDEST_CAPABILITY = 80, /* for asynchronous copies */
     RESERVED_BYTES = 1024,  /* of shared memory, that the driver keeps for each thread block */
-    PROFILE_BLOCKS = 4      /* on a multiprocessor */
 };
 
 tr_cuda_driver tr_cuda;
@@ -60,8 +59,8 @@ static tr_status describe_gpu(void) {
     gpu.multiprocessors = attribute(TR_CUDA_MULTIPROCESSORS);
     gpu.largest_shared_bytes = attribute(TR_CUDA_SHARED_PER_BLOCK);
     gpu.multiprocessor_shared_bytes = attribute(TR_CUDA_SHARED_PER_MULTIPROCESSOR);
-    gpu.profile_cores = PROFILE_BLOCKS * gpu.multiprocessors;
-    gpu.profile_ub_bytes = tr_cuda_shared_bytes(&gpu, PROFILE_BLOCKS);
+    gpu.profile_cores = TR_CUDA_MOST_BLOCKS * gpu.multiprocessors;
+    gpu.profile_ub_bytes = tr_cuda_shared_bytes(&gpu, TR_CUDA_MOST_BLOCKS);
     return TR_OK;
 }
 

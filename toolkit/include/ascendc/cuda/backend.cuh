@@ -32,8 +32,10 @@
 
 namespace toprope::cuda {
 
-constexpr unsigned most_threads =
-    (kernel_traits & TR_CUDA_MULTIPLIES ? TR_CUDA_MATRIX_WORKERS : TR_CUDA_MAX_WORKERS) + 1;
+// On a multiprocessor, whose registers they share. A scalar thread takes those of a whole warp.
+constexpr unsigned most_threads = kernel_traits & TR_CUDA_MULTIPLIES
+                                      ? TR_CUDA_MATRIX_WORKERS + warp_threads
+                                      : TR_CUDA_MAX_WORKERS + TR_CUDA_MOST_BLOCKS * warp_threads;
 
 // The first threads of the block, and the last, each set up a part of the core.
 TOPROPE_API void start_core(const tr_cuda_launch &launch) {

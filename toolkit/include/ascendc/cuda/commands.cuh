@@ -1,19 +1,25 @@
-// The scalar thread hands commands to the workers, and runs on while they carry out the last one.
+// The scalar thread hands batches of commands to the workers, and runs on while they carry out the last one.
 #pragma once
 
 #include "ascendc/cuda/bounds.cuh"
 
 namespace toprope::cuda {
 
-TOPROPE_API void swap_buffers(IssueState issue) {
-    core.issue.back_offset = issue.back_offset ^ sizeof(CommandBuffer);
+// Takes the command that has been filled in. A batch always has room for one more, and for its END.
+TOPROPE_API void append(IssueState issue, bool ends_batch) {
+    uint32_t offset = issue.offset + sizeof(Command);
+    if (ends_batch || unlikely((offset + sizeof(Command)) % batch_bytes == 0)) {
+        command_at(offset).kind = Command::END;
+        offset = other_batch(offset);
+        sync_block();
+    }
+    core.issue.offset = static_cast<uint16_t>(offset);
     core.issue.busy = true;
-    sync_block();
 }
 
 TOPROPE_OUT_OF_LINE void wait_for_workers() {
-    back_buffer(core.issue).command.kind = Command::FINISH;
-    swap_buffers(core.issue);
+    command_at(core.issue.offset).kind = Command::FINISH;
+    append(core.issue, true);
     sync_block();
     core.issue.busy = false;
     if (core.stopped)
@@ -27,15 +33,17 @@ TOPROPE_API void finish() {
 }
 
 // Nothing says when a kernel will use a pointer of its own, so such a kernel never runs ahead.
-TOPROPE_API void post(IssueState issue) {
-    swap_buffers(issue);
-    if constexpr (kernel_traits & TR_CUDA_DEREFERENCES)
+TOPROPE_API void post(IssueState issue, bool ends_batch) {
+    constexpr bool waits = kernel_traits & TR_CUDA_DEREFERENCES;
+    append(issue, ends_batch && !waits);
+    if constexpr (waits)
         wait_for_workers();
 }
 
+// A store is mostly a tile's last command.
 TOPROPE_API void post(IssueState issue, const Command &command) {
-    back_buffer(issue).command = command;
-    post(issue);
+    command_at(issue.offset) = command;
+    post(issue, command.kind == Command::STORE);
 }
 
 TOPROPE_API tr_cuda_core_state &core_state_of(uint32_t index) {
@@ -74,11 +82,11 @@ TR_KERNEL_API void tr_kernel_set_register(tr_register name, uint64_t value) {
     }
     if (name == TR_REGISTER_ATOMIC)
         core.stores_atomically = value;
-    Command &command = back_buffer(core.issue).command;
+    Command &command = command_at(core.issue.offset);
     command.kind = Command::SET_REGISTER;
     command.out = name;
     command.value = value;
-    swap_buffers(core.issue);
+    append(core.issue, false);
 }
 
 TR_KERNEL_API void tr_kernel_begin_mode(tr_register name, uint64_t value, tr_site) {

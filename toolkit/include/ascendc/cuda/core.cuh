@@ -22,6 +22,7 @@ struct alignas(chunk_bytes) Command {
         RECORD,
         SET_REGISTER,
         FINISH,
+        END, // of a batch
         STOP
     };
 
@@ -41,17 +42,18 @@ struct alignas(chunk_bytes) Command {
     };
 };
 
-// A command, and for a RECORD the instruction that it stands for.
-struct CommandBuffer {
-    Command command;
+constexpr unsigned batch_commands = 16, batch_bytes = batch_commands * sizeof(Command);
+
+// The instruction that a batch's RECORD stands for.
+struct Recorded {
     tr_instruction record;
     alignas(tr_product_parameters) uint8_t parameters[sizeof(tr_product_parameters)]; // the largest
 };
 
-// The scalar thread's side of the command buffers. It is one word, since the scalar thread waits for every
+// The scalar thread's side of the batches. It is one word, since the scalar thread waits for every
 // load.
 struct alignas(uint64_t) IssueState {
-    uint16_t back_offset; // in bytes, of the command buffer that is filled in next
+    uint16_t offset;      // in bytes, of the command that is filled in next
     uint16_t busy;        // the workers may not have finished
     uint32_t dense_limit; // elements in one DENSE command; 0 where this core can use none
 };
@@ -65,8 +67,9 @@ struct Buffer {
 };
 
 struct Core {
-    // The scalar thread fills in the back one while the workers use the front one.
-    CommandBuffer command_buffers[2];
+    // The scalar thread fills in one batch while the workers carry out the other.
+    Command batches[2][batch_commands];
+    Recorded recorded[2];
 
     // Set before the first command.
     const tr_cuda_launch *launch;
@@ -78,7 +81,7 @@ struct Core {
 
     // The workers'. The scalar thread looks only once they have finished.
     uint64_t registers[TR_REGISTER_COUNT];
-    uint64_t passed[TR_CUDA_MAX_WORKERS / warp_threads]; // from one to the others, within an instruction
+    uint64_t passed[TR_CUDA_MAX_WORKERS / TR_REPEAT_BLOCKS]; // from one to the others, within an instruction
     bool stopped;
 
     // The scalar thread's.
@@ -198,9 +201,12 @@ TOPROPE_API void copy_text(char *to, const char *text) {
         continue;
 }
 
-TOPROPE_API CommandBuffer &back_buffer(IssueState issue) {
-    return *reinterpret_cast<CommandBuffer *>(reinterpret_cast<uint8_t *>(core.command_buffers) +
-                                              issue.back_offset);
+TOPROPE_API Command &command_at(uint32_t offset) {
+    return *reinterpret_cast<Command *>(reinterpret_cast<uint8_t *>(core.batches) + offset);
+}
+
+TOPROPE_API uint32_t other_batch(uint32_t offset) {
+    return ~offset & batch_bytes;
 }
 
 [[noreturn]] TOPROPE_API void exit_thread() {
@@ -210,7 +216,7 @@ TOPROPE_API CommandBuffer &back_buffer(IssueState issue) {
 }
 
 [[noreturn]] TOPROPE_API void stop_core() {
-    back_buffer(core.issue).command.kind = Command::STOP;
+    command_at(core.issue.offset).kind = Command::STOP;
     exit_thread();
 }
 

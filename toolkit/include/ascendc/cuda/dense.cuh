@@ -92,22 +92,14 @@ template <Real real> TOPROPE_API void unpack(uint32_t pair, float *values) {
     }
 }
 
-// Calls `visit(row, own)` for the share's rows, with that row of `values`. It may visit one more: two rows to
-// a branch keep the pipelines busy.
-template <int row = 0, typename Visit>
+// Calls `visit(row, own)` for the share's rows, with that row of `values`. It takes them `at_once`, even past
+// the last, since a branch costs more than a row of light work.
+template <int at_once, int row = 0, typename Visit>
 TOPROPE_API void for_each_row(Values &values, const Share &share, Visit visit) {
     visit(std::integral_constant<int, row>(), values + row * group);
     if constexpr (row + 1 < dense_rows)
-        if (row % 2 == 0 || row + 1 < share.rows)
-            for_each_row<row + 1>(values, share, visit);
-}
-
-// Calls `visit(row)` for half of the rows, or for all if the share needs more. Loads overlap only if no
-// branch lies between them.
-template <typename Visit> TOPROPE_API void for_each_slot(const Share &share, Visit visit) {
-    unrolled<dense_rows / 2>(visit);
-    if (share.rows > dense_rows / 2)
-        unrolled<dense_rows, dense_rows / 2>(visit);
+        if ((row + 1) % at_once || row + 1 < share.rows)
+            for_each_row<at_once, row + 1>(values, share, visit);
 }
 
 template <Real real> using Group = std::conditional_t<real == FLOATS, float4, uint2>;
@@ -120,8 +112,7 @@ template <Real real> TOPROPE_API Group<real> *first_group(uint32_t name, const S
 TOPROPE_API void load_values(Values &values, uint32_t name, const Share &share) {
     with_real(name, [&](auto real) {
         const Group<real> *first = first_group<real>(name, share);
-        for_each_slot(share, [&](auto row) {
-            float *own = values + row * group;
+        for_each_row<4>(values, share, [&](auto row, float *own) {
             if (row * dense_row >= share.left)
                 return;
             const Group<real> loaded = first[row * warp_threads];
@@ -161,14 +152,13 @@ template <Real real> TOPROPE_API void store_group(Group<real> *to, const float *
 TOPROPE_API void store_values(Values &values, uint32_t name, uint32_t count, const Share &share) {
     with_real(name, [&](auto real) {
         Group<real> *first = first_group<real>(name, share);
-        for_each_slot(share, [&](auto row) {
-            const float *own = values + row * group;
+        for_each_row<4>(values, share, [&](auto row, const float *own) {
             if (row * dense_row + group <= share.left)
                 store_group<real>(first + row * warp_threads, own);
         });
     });
     if (unlikely(count % group))
-        for_each_row(values, share, [&](auto row, const float *own) {
+        for_each_row<2>(values, share, [&](auto row, const float *own) {
             if (int32_t rest = share.left - row * dense_row; rest > 0 && rest < group)
                 store_rest(name, share.first_group + row * warp_threads, rest, own[0], own[1], own[2]);
         });
@@ -178,7 +168,7 @@ TOPROPE_API void store_values(Values &values, uint32_t name, uint32_t count, con
 TOPROPE_API void round_values(Values &values, uint32_t name, const Share &share) {
     with_real(name, [&](auto real) {
         if constexpr (real != FLOATS)
-            for_each_row(values, share, [&](auto, float *own) {
+            for_each_row<2>(values, share, [&](auto, float *own) {
                 unpack<real>(pack<real>(own[0], own[1]), own);
                 unpack<real>(pack<real>(own[2], own[3]), own + 2);
             });
@@ -191,6 +181,11 @@ inline constexpr bool can_be_dense = opcode == TR_OP_CAST ||
                                      (Elements<opcode>::exist && !(Elements<opcode>::traits & TR_BITS_ONLY) &&
                                       (~Elements<opcode>::traits & (TR_READS_XY | TR_READS_Z)));
 
+// One instruction of the GPU for each element.
+template <tr_opcode opcode>
+inline constexpr bool is_light = among<opcode, TR_OP_ADD, TR_OP_SUB, TR_OP_MUL, TR_OP_MAX, TR_OP_MIN,
+                                       TR_OP_ADDS, TR_OP_MULS, TR_OP_MAXS, TR_OP_MINS, TR_OP_ABS>;
+
 // Which source the values in the registers are.
 enum class Role {
     ONLY,
@@ -200,14 +195,13 @@ enum class Role {
 
 // No row's expression for reals depends on the type.
 template <tr_opcode opcode, Role role>
-TOPROPE_API void compute_group(float *own, const float *others, const Command &command, bool exact) {
+TOPROPE_API void compute_two_rows(float *own, const float *others, const Command &command, bool exact) {
     constexpr unsigned longest_inline = 12; // steps; 32 copies of more would take nvcc long
     if constexpr (opcode == TR_OP_RECIPROCAL) {
-        if (likely(!exact & is_ordinary(own[0]) & is_ordinary(own[1]) & is_ordinary(own[2]) &
-                   is_ordinary(own[3])))
-            return unrolled<group>([&](auto i) { own[i] = estimate_reciprocal(own[i]); });
+        if (likely(!exact) && try_estimating_reciprocals<2 * group>(own))
+            return;
     }
-    unrolled<group>([&](auto i) {
+    unrolled<2 * group>([&](auto i) {
         float x = role == Role::SECOND ? others[i] : own[i];
         float y = role == Role::SECOND ? own[i] : role == Role::FIRST ? others[i] : 0;
         if constexpr (steps_of < opcode >> longest_inline || opcode == TR_OP_RECIPROCAL ||
@@ -224,9 +218,11 @@ TOPROPE_API void compute_values(Values &values, const Values &others, const Comm
     with_opcode(command.opcode, [&](auto opcode) {
         constexpr bool takes_two = Elements<opcode>::traits & (TR_READS_XY | TR_READS_Z);
         if constexpr (can_be_dense<opcode> && opcode != TR_OP_CAST && takes_two == (role != Role::ONLY))
-            for_each_row(values, share, [&, exact = core.exact](auto row, float *own) {
-                compute_group<opcode, role>(own, others + row * group, command, exact);
-            });
+            for_each_row<is_light<opcode> ? 4 : 2>(
+                values, share, [&, exact = core.exact](auto row, float *own) {
+                    if constexpr (row % 2 == 0)
+                        compute_two_rows<opcode, role>(own, others + row * group, command, exact);
+                });
     });
 }
 
@@ -255,7 +251,8 @@ TOPROPE_API void compute(Values &values, uint32_t held, const Command &command, 
 
 // Carries out `command`, and those from `next()` for as long as they are DENSE. Leaves the first that is not.
 template <typename Next> TOPROPE_API void run_dense(Command &command, Next next) {
-    Values values = {};
+    Values values; // those past the count are computed too, and 1 is no special case of any function
+    unrolled<dense_elements>([&](auto i) { values[i] = 1; });
     const uint32_t count = command.count;
     const Share share = share_of(count);
     for (uint32_t held = UINT32_MAX;;) { // the tensor that `values` are

@@ -18,17 +18,22 @@ TOPROPE_API float tr_element_min(float x, float y) {
     return x;
 }
 
-// Whether it and its reciprocal are both normal numbers.
-TOPROPE_API bool is_ordinary(float x) {
-    return (fabsf(x) > 0x1p-125f) & (fabsf(x) < 0x1p125f);
-}
-
-// The bits of tr_element_reciprocal's estimate, for an ordinary number. The GPU's own reciprocal is within
-// 2^-23, and that of an interval's middle is never within 2^-19 of a tie.
-TOPROPE_API float estimate_reciprocal(float x) {
+// The bits of tr_element_reciprocal's estimates. The GPU's own reciprocal is within 2^-23, and that of an
+// interval's middle is never within 2^-19 of a tie. False, with nothing changed, if a value or its reciprocal
+// is not a normal number: their product is then not near 1, but 0, infinite or NaN.
+template <int count> TOPROPE_API bool try_estimating_reciprocals(float *values) {
     constexpr uint32_t kept = 0xffff8000, middle = 0x4000;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(tr_float_from_bits((tr_float_bits(x) & kept) | middle)));
-    return tr_float_from_bits((tr_float_bits(x) + middle) & kept);
+    float reciprocals[count], excess = -count;
+    unrolled<count>([&](auto i) {
+        float centred = tr_float_from_bits((tr_float_bits(values[i]) & kept) | middle);
+        asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocals[i]) : "f"(centred));
+        excess = fmaf(values[i], reciprocals[i], excess);
+    });
+    if (unlikely(!(fabsf(excess) < 0.5f)))
+        return false;
+    unrolled<count>(
+        [&](auto i) { values[i] = tr_float_from_bits((tr_float_bits(reciprocals[i]) + middle) & kept); });
+    return true;
 }
 
 // It is within 2 ULP, and needs no branch.

@@ -1,4 +1,4 @@
-// Reductions, in the chip's order of summation: a warp to a repeat, neighbours first.
+// Reductions, in the chip's order of summation: a thread to a block, neighbours first.
 #pragma once
 
 #include "ascendc/cuda/lanes.cuh"
@@ -26,12 +26,8 @@ struct Reducer {
                    : earlier;
     }
 
-    // For a whole warp. The first thread of each `group`, of at most 32 lanes from `first`, gets its result.
-    TOPROPE_API Partial reduce_within_warp(uint32_t repeat, unsigned first, unsigned group) const {
-        unsigned lane = first + threadIdx.x % warp_threads;
-        Partial own = {0, -1};
-        if (repeat < lanes.repeats && is_on(lanes, repeat, lane))
-            own = {real_from_bits(source.load(repeat, lane), dtype), static_cast<int32_t>(lane)};
+    // For a whole warp. The first thread of each `group` gets its result.
+    TOPROPE_API Partial join_within_warp(Partial own, unsigned group) const {
 #pragma unroll 1
         for (unsigned distance = 1; distance < group; distance *= 2)
             own = join(own, {__shfl_down_sync(all_lanes, own.value, distance),
@@ -39,33 +35,47 @@ struct Reducer {
         return own;
     }
 
-    TOPROPE_API Partial reduce_repeat(uint32_t repeat) const {
-        Partial quarter = {}, halves[2] = {{0, -1}, {0, -1}};
-#pragma unroll 1
-        for (unsigned first = 0; first < lanes.width; first += warp_threads) {
-            Partial next = reduce_within_warp(repeat, first, warp_threads);
-            if (first == warp_threads)
-                halves[0] = join(quarter, next);
-            if (first == 3 * warp_threads)
-                halves[1] = join(quarter, next);
-            quarter = next;
-        }
-        return lanes.width > 2 * warp_threads ? join(halves[0], halves[1]) : halves[0];
+    TOPROPE_API Partial lane_of(uint32_t repeat, unsigned lane) const {
+        if (repeat >= lanes.repeats || !is_on(lanes, repeat, lane))
+            return {0, -1};
+        return {real_from_bits(source.load(repeat, lane), dtype), static_cast<int32_t>(lane)};
     }
 
-    // The first worker is given each repeat's result in order.
-    template <typename Take> TOPROPE_API void for_each_repeat(Take take) const {
+    // Eight lanes of one block, whose mask is the low bits of `on`.
+    template <typename Element>
+    TOPROPE_API Partial reduce_eight(uint32_t repeat, unsigned first, uint32_t on) const {
+        const auto *elements = reinterpret_cast<const Element *>(source.at(repeat, first));
+        Partial parts[8];
+        unrolled<8>([&](auto i) {
+            parts[i] = on >> i & 1 ? Partial{elements[i], static_cast<int32_t>(first + i)} : Partial{0, -1};
+        });
+        Reducer typed = *this;
+        typed.dtype = dtype_of<Element>;
+        // Each join's result takes the place of a part that has been used.
+        unrolled<7>([&](auto i) { parts[i] = typed.join(parts[2 * i % 8], parts[(2 * i + 1) % 8]); });
+        return parts[6];
+    }
+
+    TOPROPE_API Partial reduce_block(uint32_t repeat, unsigned block) const {
+        unsigned first = block * lanes.width / TR_REPEAT_BLOCKS;
+        tr_mask mask = tr_lanes_mask(&lanes, repeat);
+        auto on = static_cast<uint32_t>(
+            repeat < lanes.repeats ? (first < 64 ? mask.word[0] : mask.word[1]) >> first % 64 : 0);
+        return dtype == TR_FLOAT32 ? reduce_eight<float>(repeat, first, on)
+                                   : join(reduce_eight<half>(repeat, first, on),
+                                          reduce_eight<half>(repeat, first + 8, on >> 8));
+    }
+
+    // The first worker is given the repeats' results in order, as `take(first, results, count)`.
+    template <typename Take> TOPROPE_API void for_all_repeats(Take take) const {
         auto *results = reinterpret_cast<Partial *>(core.passed);
-        unsigned warps = workers() / warp_threads;
-        for (uint64_t first = 0; first < lanes.repeats; first += warps) {
-            Partial own = reduce_repeat(first + threadIdx.x / warp_threads);
-            if (threadIdx.x % warp_threads == 0)
-                results[threadIdx.x / warp_threads] = own;
-            once([&] {
-#pragma unroll 1
-                for (unsigned i = 0; i < warps && first + i < lanes.repeats; i++)
-                    take(first + i, results[i]);
-            });
+        const uint32_t at_once = workers() / TR_REPEAT_BLOCKS, repeats = lanes.repeats;
+        const uint32_t own = threadIdx.x / TR_REPEAT_BLOCKS, block = threadIdx.x % TR_REPEAT_BLOCKS;
+        for (uint32_t first = 0; first < repeats; first += at_once) {
+            Partial result = join_within_warp(reduce_block(first + own, block), TR_REPEAT_BLOCKS);
+            if (block == 0)
+                results[own] = result;
+            once([&] { take(first, results, ::min(at_once, repeats - first)); });
             sync_workers();
         }
     }
@@ -108,10 +118,13 @@ TOPROPE_OUT_OF_LINE void reduce_groups(const tr_instruction &call, tr_reduction_
 
     if (grouping == TR_GROUP_REPEAT) {
         Partial overall = {0, -1};
-        reducer.for_each_repeat([&](uint64_t repeat, Partial result) {
-            reducer.store(out + repeat * step, result, layout);
-            overall = reducer.join(overall,
-                                   {result.value, result.index + static_cast<int32_t>(repeat * lanes.width)});
+        reducer.for_all_repeats([&](uint32_t repeat, const Partial *result, uint32_t count) {
+#pragma unroll 1
+            for (; count; count--, repeat++, result++) {
+                reducer.store(out + repeat * step, *result, layout);
+                overall = reducer.join(
+                    overall, {result->value, result->index + static_cast<int32_t>(repeat * lanes.width)});
+            }
             if (finds_extremes)
                 reducer.publish(overall);
         });
@@ -121,7 +134,7 @@ TOPROPE_OUT_OF_LINE void reduce_groups(const tr_instruction &call, tr_reduction_
         for (uint32_t first = 0; first < lanes.repeats * lanes.width; first += batch) {
             uint32_t repeat = (first + threadIdx.x) / lanes.width;
             unsigned lane = (first + threadIdx.x) % lanes.width;
-            Partial result = reducer.reduce_within_warp(repeat, lane / warp_threads * warp_threads, group);
+            Partial result = reducer.join_within_warp(reducer.lane_of(repeat, lane), group);
             sync_workers();
             if (threadIdx.x < batch && lane % group == 0 && result.index >= 0)
                 reducer.store(out + repeat * step + lane / group * bytes, result, layout);
@@ -145,11 +158,26 @@ TOPROPE_OUT_OF_LINE void reduce_all(const tr_instruction &call, tr_reduction_kin
     // The tree over the repeats is built as a binary counter counts: `pending` holds its finished subtrees.
     Partial pending[32];
     unsigned depth = 0;
-    reducer.for_each_repeat([&](uint64_t repeat, Partial result) {
-        result.index += static_cast<int32_t>(repeat * repeat_elements);
-        for (uint64_t carry = in_order ? depth : repeat; carry & 1; carry >>= 1)
-            result = reducer.join(pending[--depth], result);
-        pending[depth++] = result;
+    reducer.for_all_repeats([&](uint32_t first, const Partial *results, uint32_t count) {
+        auto result_of = [&](uint32_t i) {
+            return Partial{results[i].value,
+                           results[i].index + static_cast<int32_t>((first + i) * repeat_elements)};
+        };
+        if (in_order) {
+            Partial total = depth ? pending[0] : result_of(0);
+#pragma unroll 4
+            for (uint32_t i = !depth; i < count; i++)
+                total = reducer.join(total, result_of(i));
+            pending[0] = total, depth = 1;
+            return;
+        }
+#pragma unroll 1
+        for (uint32_t i = 0; i < count; i++) {
+            Partial result = result_of(i);
+            for (uint32_t carry = first + i; carry & 1; carry >>= 1)
+                result = reducer.join(pending[--depth], result);
+            pending[depth++] = result;
+        }
     });
     once([&] {
         if (!depth)

@@ -31,6 +31,32 @@ TOPROPE_API void require_apart(const tr_instruction &call, uint64_t out_bytes, u
         fail_unsupported("a sort whose destination overlaps a source", call.site);
 }
 
+// For a whole warp, whose threads have the ranks of whole runs: how many of its run go before this thread's.
+TOPROPE_API uint32_t count_before_in_warp(uint32_t own, uint32_t run) {
+    const uint32_t lane = threadIdx.x % warp_threads;
+    uint32_t before = 0;
+#pragma unroll 4
+    for (uint32_t distance = 1; distance < run; distance++)
+        before += uint64_t{__shfl_xor_sync(all_lanes, own, distance)} + ((lane ^ distance) < lane) > own;
+    return before;
+}
+
+// Likewise of all `count` records, where the warp has 32 in a row, and this thread the one at `index`.
+TOPROPE_API uint32_t count_before(const Scores &scores, uint32_t count, uint32_t index, uint32_t own) {
+    uint32_t before = count_before_in_warp(own, warp_threads);
+#pragma unroll 1
+    for (uint32_t other = index % warp_threads; other - index % warp_threads < count; other += warp_threads) {
+        if (other == index)
+            continue;
+        // An earlier record goes first if it is equal too. No score has the rank 0.
+        uint32_t theirs = other < count ? scores.rank(other) : 0, bar = own - (other < index);
+#pragma unroll
+        for (unsigned lane = 0; lane < warp_threads; lane++)
+            before += __shfl_sync(all_lanes, theirs, lane) > bar;
+    }
+    return before;
+}
+
 TOPROPE_OUT_OF_LINE void sort(const tr_instruction &call) {
     auto kind = static_cast<tr_record_kind>(call.mode);
     const tr_operand &source = call.operand[1];
@@ -45,17 +71,20 @@ TOPROPE_OUT_OF_LINE void sort(const tr_instruction &call) {
     require_apart(call, count * bytes, 1, count * scores.step);
     if (pairs)
         require_apart(call, count * bytes, 2, count * sizeof(uint32_t));
+    const uint32_t lane = threadIdx.x % warp_threads;
 #pragma unroll 1
-    for (uint32_t i = threadIdx.x; i < count; i += workers()) {
-        uint32_t start = i / run * run, place = start, own = scores.rank(i);
-#pragma unroll 1
-        for (uint32_t other = start; other < start + run; other++)
-            place += uint64_t{scores.rank(other)} + (other < i) > own;
+    for (uint32_t i = threadIdx.x; i - lane < count; i += workers()) {
+        uint32_t start = i / run * run, own = i < count ? scores.rank(i) : 0;
+        uint32_t place =
+            start + (run == count ? count_before(scores, count, i, own) : count_before_in_warp(own, run));
+        if (i >= count)
+            continue;
         uint8_t *to = call.operand[0].address + place * bytes;
         if (pairs)
             tr_bits_store(to, 0, 64,
                           load_bits(source.address + i * scores.step, scores.step) |
-                              tr_bits_load(call.operand[2].address, i, 32) << 32);
+                              load_bits(call.operand[2].address + i * sizeof(uint32_t), sizeof(uint32_t))
+                                  << 32);
         else
             memcpy(to, source.address + i * bytes, bytes);
     }

@@ -47,7 +47,7 @@ TOPROPE_API bool try_post_copy(const tr_instruction &call) {
 
 // For more elements than the workers' registers hold.
 TOPROPE_OUT_OF_LINE void post_in_pieces() {
-    Command command = back_buffer(core.issue).command;
+    Command command = command_at(core.issue.offset);
     const uint32_t limit = core.issue.dense_limit;
     for (uint32_t left = command.count; left; left -= command.count) {
         command.count = ::min(left, limit);
@@ -95,11 +95,11 @@ TOPROPE_API bool try_post_dense(const tr_instruction &call) {
     command.x = sources ? dense_name(offset_in_ub(x.address), x.dtype) : 0;
     command.y = traits & (TR_READS_XY | TR_READS_Z) ? dense_name(offset_in_ub(y.address), y.dtype) : 0;
     command.s = call.scalar[0].real, command.t = call.scalar[1].real;
-    back_buffer(issue).command = command;
+    command_at(issue.offset) = command;
     if (unlikely(count > issue.dense_limit))
         post_in_pieces();
     else
-        post(issue);
+        post(issue, false);
     return true;
 }
 
@@ -122,11 +122,11 @@ TOPROPE_API bool is_for_other_core(const tr_instruction &call) {
 }
 
 TOPROPE_OUT_OF_LINE void post_record() {
-    CommandBuffer &buffer = back_buffer(core.issue);
-    if (is_for_other_core(buffer.record))
+    const IssueState issue = core.issue;
+    if (is_for_other_core(core.recorded[issue.offset / batch_bytes].record))
         return;
-    buffer.command.kind = Command::RECORD;
-    post(core.issue);
+    command_at(issue.offset).kind = Command::RECORD;
+    post(issue, true);
 }
 
 } // namespace toprope::cuda
@@ -152,7 +152,7 @@ TR_KERNEL_API void tr_kernel_submit(const tr_instruction *instruction) {
     // The survey hands over every record, so that no load that one depends on is dropped.
     if (!surveying && likely(copies ? try_post_copy(call) : try_post_dense(call)))
         return;
-    CommandBuffer &buffer = back_buffer(core.issue);
+    Recorded &buffer = core.recorded[core.issue.offset / batch_bytes];
     tr_instruction record = call;
     record.parameters = buffer.parameters;
     buffer.record = record;

@@ -6,6 +6,8 @@
 
 namespace toprope::cuda {
 
+template <tr_opcode opcode, tr_opcode... others> inline constexpr bool among = (... || (opcode == others));
+
 template <tr_opcode> struct Row;
 
 #define TR_INSTRUCTION(opcode, row_name, row_pipe, ...)                                                      \
@@ -62,14 +64,13 @@ template <typename Parameters> TOPROPE_API const Parameters &parameters_of(const
 }
 
 template <typename Parameters>
-TOPROPE_API void copy_parameters_as(CommandBuffer &buffer, const tr_instruction &call) {
+TOPROPE_API void copy_parameters_as(Recorded &buffer, const tr_instruction &call) {
     static_assert(sizeof(Parameters) <= sizeof buffer.parameters);
     *reinterpret_cast<Parameters *>(buffer.parameters) = parameters_of<Parameters>(call);
 }
 
 // They lie on the scalar thread's stack, which the workers cannot read.
-template <tr_opcode opcode>
-TOPROPE_API void copy_parameters(CommandBuffer &buffer, const tr_instruction &call) {
+template <tr_opcode opcode> TOPROPE_API void copy_parameters(Recorded &buffer, const tr_instruction &call) {
     switch (opcode) {
     case TR_OP_DATA_COPY_BURSTS:
     case TR_OP_DATA_COPY_SLICES:

@@ -12,8 +12,6 @@
 
 namespace toprope::cuda {
 
-template <tr_opcode opcode, tr_opcode... others> inline constexpr bool among = (... || (opcode == others));
-
 // A switch would have nvcc compile every function that it names.
 template <tr_opcode op> TOPROPE_API void execute(const tr_instruction &call) {
     if constexpr (Elements<op>::exist)
@@ -124,18 +122,19 @@ TOPROPE_API void reset_mask() {
     core.registers[TR_REGISTER_MASK_COUNTS] = 0;
 }
 
+// Each command ends at a barrier, so that the next sees all that it did.
 TOPROPE_API void work() {
-    uint32_t front = shared_address(&core.command_buffers[1]);
-    const uint32_t swap = pinned(front ^ shared_address(&core.command_buffers[0]));
+    const uint32_t batches = pinned(shared_address(core.batches));
+    uint32_t offset = 0;
     auto next = [&] {
-        sync_block();
-        front ^= swap;
-        const uint4 *words = &in_shared<uint4>(front);
+        const uint4 *words = &in_shared<uint4>(batches + offset);
         const uint4 copied[] = {words[0], words[1]};
+        offset += sizeof(Command);
         Command command;
         __builtin_memcpy(&command, copied, sizeof command);
         return command;
     };
+    sync_block();
     for (Command command = next();;) {
         // Loads stay under way together, unless one would overwrite another.
         if (command.kind == Command::LOAD) {
@@ -156,16 +155,24 @@ TOPROPE_API void work() {
         }
         if (command.kind == Command::LOAD || command.kind == Command::DENSE)
             continue;
-        if (command.kind == Command::STORE)
+        if (command.kind == Command::STORE) { // END's barrier follows
             store_chunks(command);
-        else if (command.kind == Command::RECORD)
-            execute_record(in_shared<CommandBuffer>(front).record);
-        else if (command.kind == Command::FINISH)
+            command = next();
+        }
+        if (command.kind == Command::END) {
+            offset = other_batch(offset - sizeof(Command));
             sync_block();
-        else if (command.kind == Command::STOP)
+        } else if (command.kind == Command::RECORD) { // likewise
+            execute_record(core.recorded[offset / batch_bytes].record);
+        } else if (command.kind == Command::FINISH) {
+            sync_block();
+        } else if (command.kind == Command::STOP) {
             return;
-        else if (threadIdx.x == 0)
-            core.registers[command.out] = command.value;
+        } else {
+            if (threadIdx.x == 0)
+                core.registers[command.out] = command.value;
+            sync_workers();
+        }
         command = next();
     }
 }
