@@ -6,8 +6,8 @@
 // block's other threads, the workers, stand for all the pipes, and share the elements of each instruction.
 //
 // The kernel's calls fill in the same records as on the CPU, but the tr_kernel_ functions that take them are
-// defined here and inlined. They turn a record into a command (submit.cuh) and write it to one of two buffers
-// in shared memory. One barrier swaps the buffers, so the scalar thread prepares the next command while the
+// defined here and inlined. They turn a record into a command (submit.cuh) and add it to one of two batches
+// in shared memory. One barrier swaps the batches, so the scalar thread prepares the next while the
 // workers carry out the last (commands.cuh, worker.cuh). Commands take effect in program order, which leaves
 // flags and pipe barriers nothing to do. The scalar thread waits for the workers only when it must see their
 // results, as in GetValue. Aligned copies and elementwise arithmetic, which are most of any kernel, have

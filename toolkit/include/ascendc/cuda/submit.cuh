@@ -6,11 +6,16 @@
 
 namespace toprope::cuda {
 
-// Kernels mostly walk through their tensors, so as much again is asked into the L2 cache. That keeps the
-// memory busy while the workers compute, as the chip's copy pipe does by running ahead.
+template <unsigned... used> TOPROPE_API constexpr bool any_is_heavy(Opcodes<used...>) {
+    return (... ||
+            (Row<tr_opcode(used)>::pipe == TR_PIPE_V && !is_light<tr_opcode(used)> && used != TR_OP_CAST));
+}
+
+// The scalar thread is a batch ahead, so this keeps the memory busy while the workers compute, as the chip's
+// copy pipe does. Where they hardly compute, it is busy anyway, and more requests only slow it.
 TOPROPE_API void prefetch(const uint8_t *address, uint32_t bytes) {
 #if __CUDA_ARCH__ >= 900
-    if (bytes)
+    if (any_is_heavy(UsedOpcodes()) && bytes)
         asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(address)),
                      "r"(bytes));
 #endif
@@ -18,14 +23,14 @@ TOPROPE_API void prefetch(const uint8_t *address, uint32_t bytes) {
 
 // False unless all of it lies in one of the launch's tensors.
 TOPROPE_OUT_OF_LINE bool post_burst(Command::Kind kind, uint32_t offset, uint8_t *global, uint32_t bytes) {
-    uint64_t there = bytes_after(global, bytes);
-    if (!there || core.identity.kind == TR_CORE_CUBE || (kind == Command::STORE && core.stores_atomically))
+    if (!bytes_after(global, bytes) || core.identity.kind == TR_CORE_CUBE ||
+        (kind == Command::STORE && core.stores_atomically))
         return false;
     Command command = {kind, offset, bytes};
     command.global = global;
-    post(core.issue, command);
     if (kind == Command::LOAD)
-        prefetch(global + bytes, static_cast<uint32_t>(::min(there - bytes, uint64_t{bytes})) & -chunk_bytes);
+        prefetch(global, bytes);
+    post(core.issue, command);
     return true;
 }
 
