@@ -84,13 +84,10 @@ typedef struct taking {
     const tr_images *images;
     size_t pages;
     tr_shares shares; /* as a launch's cores are shared out, so that each thread is left with its own part */
-    pthread_t caller;
-    atomic_uint helpers;
 } taking;
 
-static void take_shares(void *context) {
+static void take_shares(void *context, unsigned thread) {
     taking *self = context;
-    unsigned thread = pthread_equal(pthread_self(), self->caller) ? 0 : ++self->helpers;
     for (uint32_t first; tr_shares_take(&self->shares, thread, &first);) {
         for (size_t i = first; i < TR_MIN(first + PAGES_IN_SHARE, self->pages); i++) {
             page_image *page = &self->images->pages[i];
@@ -115,7 +112,7 @@ tr_images tr_images_outline(const tr_launch *launch) {
 
 tr_images tr_images_take(const tr_launch *launch) {
     tr_images images = tr_images_outline(launch);
-    taking work = {&images, .caller = pthread_self()};
+    taking work = {&images};
     for (size_t i = 0; i < images.count; i++)
         work.pages += page_count(&images.of[i]);
     if (!work.pages)

@@ -6,8 +6,8 @@ enum {
     STREAMING_BYTES = 16 << 20
 };
 
-/* Work that is over sooner on the caller's thread than shared with others. */
-static const double brief_seconds = 4e-6;
+/* What each thread adds to a launch. So work that takes w of these is over soonest on sqrt(w) threads. */
+static const double thread_seconds = 1e-6;
 
 static int by_index(const void *a, const void *b) {
     return (int)((const tr_outcome *)a)->index - (int)((const tr_outcome *)b)->index;
@@ -52,9 +52,24 @@ static uint64_t tensor_bytes(const tr_launch *launch) {
     return bytes;
 }
 
-/* Only running a kernel shows how long it takes, so recent launches stand in for later ones like them. These
- * are the fingerprints of those that were brief. Mistaking one costs only time. */
-static atomic_uint_fast64_t brief_launches[61];
+/* Only running a kernel shows how long it takes, so recent launches stand in for later ones like them. Each
+ * is a fingerprint, and in the low bits the logarithm of the threads that it was worth. Mistaking one costs
+ * only time. */
+static atomic_uint_fast64_t recent_launches[61];
+
+enum {
+    LOGARITHM_BITS = 4,
+    LARGEST_LOGARITHM = (1 << LOGARITHM_BITS) - 1
+};
+
+/* A power of two seldom changes, so each thread keeps its part of the tensors. */
+static unsigned logarithm_of_useful_threads(double busy_seconds) {
+    unsigned logarithm = 0;
+    for (double least = 4 * thread_seconds; busy_seconds >= least && logarithm < LARGEST_LOGARITHM;
+         least *= 4)
+        logarithm++;
+    return logarithm;
+}
 
 static uint64_t fingerprint_of(const tr_launch *launch, uint64_t bytes) {
     return (uintptr_t)launch->kernel.entry ^ bytes << 24 ^ (uint64_t)launch->block_dim << 48 ^
@@ -84,10 +99,11 @@ tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings) {
                   .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                   .changed = PTHREAD_COND_INITIALIZER};
     uint64_t bytes = tensor_bytes(launch), fingerprint = fingerprint_of(launch, bytes);
-    atomic_uint_fast64_t *precedent = &brief_launches[fingerprint % TR_LENGTH(brief_launches)];
-    unsigned threads = run.plan.core_count == 1 || *precedent == fingerprint ? 1
-                       : launch->threads                                     ? launch->threads
-                                                                             : tr_host_cpus();
+    atomic_uint_fast64_t *precedent = &recent_launches[fingerprint % TR_LENGTH(recent_launches)];
+    uint64_t logarithm = *precedent ^ fingerprint << LOGARITHM_BITS;
+    unsigned threads = TR_MIN(run.plan.core_count, 1u << TR_MIN(logarithm, LARGEST_LOGARITHM));
+    if (threads > 1)
+        threads = TR_MIN(threads, launch->threads ? launch->threads : tr_host_cpus());
     const tr_subscriber *subscribers = launch->subscribers;
     for (size_t i = 0; i < launch->subscriber_count; i++) {
         run.events |= subscribers[i].events;
@@ -99,7 +115,7 @@ tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings) {
     run.streams_stores = bytes > STREAMING_BYTES;
 
     tr_scheduler_run(&run, run.is_serial ? 1 : threads);
-    *precedent = bytes && run.busy_seconds < brief_seconds ? fingerprint : 0;
+    *precedent = bytes ? fingerprint << LOGARITHM_BITS | logarithm_of_useful_threads(run.busy_seconds) : 0;
 
     tr_status status = collect_outcomes(&run, findings);
     TR_AUTO_FREE char *reason = status == TR_OK ? NULL : tr_strdup(tr_error_message());

@@ -26,10 +26,8 @@ struct tr_run {
     _Atomic bool has_cut_output;
 
     tr_shares shares;
-    pthread_t caller;
 
     TR_UNSHARED pthread_mutex_t lock; /* for all below */
-    uint32_t threads;                 /* that have come to help the caller */
     uint32_t started, running, returned;
     double busy_seconds;     /* of all its cores together */
     TR_LIST(tr_core *) live; /* started and not ended; those that paused longest ago come first */

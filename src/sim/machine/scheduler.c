@@ -21,8 +21,11 @@
 enum {
     MAX_LIVE_CORES = 1024,
     POLLS_PER_TURN = 1 << 14,
-    ANY_BLOCK = TR_MAX_BLOCK_DIM
+    ANY_BLOCK = TR_MAX_BLOCK_DIM,
+    LOCK_TRIES = 100
 };
+
+static const double seconds_between_tries = 200e-9;
 
 static bool can_resume(const tr_run *run, const tr_core *core) {
     /* After a fault, a core that polls might wait for ever. */
@@ -65,7 +68,7 @@ static tr_core *start_cores(tr_run *run, unsigned thread) {
 
 /* `thread` is set while a thread holds the core, whose state is then that thread's alone. */
 static tr_core *paused_core(const tr_run *run, uint32_t block) {
-    for (size_t i = 0; i < run->live.count; i++) {
+    for (size_t i = 0; run->running < run->live.count && i < run->live.count; i++) {
         tr_core *core = run->live.items[i];
         if (!core->thread && (block == ANY_BLOCK || core->identity.block == block) && !core->block_is_held &&
             (!core->home || pthread_equal(core->home, pthread_self())) && can_resume(run, core))
@@ -142,6 +145,17 @@ bool tr_scheduler_take_next(tr_core *core, uint32_t *index) {
     return true;
 }
 
+/* Threads come to it together, and one that slept there would be woken after a short launch had ended. */
+static void lock_eagerly(tr_run *run) {
+    for (int tries = 0; tries < LOCK_TRIES; tries++) {
+        if (pthread_mutex_trylock(&run->lock) == 0)
+            return;
+        for (double again = tr_clock_seconds() + seconds_between_tries; tr_clock_seconds() < again;)
+            continue;
+    }
+    pthread_mutex_lock(&run->lock);
+}
+
 /* Gives the block that the thread should stay with. */
 static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
     hold_block(run, core, true);
@@ -165,7 +179,7 @@ static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
     if (core->state == TR_CORE_STOPPED && core->function.threads)
         tr_threads_abandon(core);
 
-    pthread_mutex_lock(&run->lock);
+    lock_eagerly(run);
     run->running--;
     run->started += core->turn.more_cores;
     run->returned += core->turn.more_cores;
@@ -189,7 +203,7 @@ static void fetch(const void *first, size_t bytes) {
         __builtin_prefetch((const char *)first + offset);
 }
 
-static void work(void *context) {
+static void work(void *context, unsigned thread) {
     tr_run *run = context;
     fetch(run, offsetof(tr_run, lock));
     fetch(run->plan.launch, sizeof(tr_launch));
@@ -198,8 +212,7 @@ static void work(void *context) {
     femode_t callers_mode; /* it may flush subnormals to zero, or round another way */
     fegetmode(&callers_mode);
     fesetmode(FE_DFL_MODE);
-    pthread_mutex_lock(&run->lock);
-    unsigned thread = pthread_equal(pthread_self(), run->caller) ? 0 : ++run->threads;
+    lock_eagerly(run);
     for (uint32_t block = ANY_BLOCK;;) {
         tr_core *core = next_core(run, thread, block);
         if (core)
@@ -260,9 +273,8 @@ void tr_scheduler_run(tr_run *run, unsigned threads) {
     tr_shares_deal(&run->shares, room,
                    blocks > run->plan.physical_blocks ? 1 : TR_MIN(TR_MIN(threads, blocks), TR_MOST_SHARES),
                    run->plan.core_count, run->is_serial ? 1 : tr_plan_cores_per_block(&run->plan));
-    run->caller = pthread_self();
     tr_watchdog_watch(run);
-    tr_workers_run(work, run, TR_MIN(threads, run->plan.core_count) - 1);
+    tr_workers_run(work, run, threads - 1);
     tr_watchdog_forget(run);
 
     pthread_mutex_lock(&run->lock);

@@ -62,7 +62,7 @@ void tr_watchdog_watch(tr_run *run) {
     run->deadline = tr_clock_seconds() + run->plan.launch->timeout_seconds;
     pthread_mutex_lock(&watchdog.lock);
     LIST_INSERT_HEAD(&watchdog.runs, run, watched);
-    watchdog.awake = watchdog.awake || tr_workers_start_thread(watch, &(pthread_t){0});
+    watchdog.awake = watchdog.awake || tr_workers_start_thread(watch, NULL, &(pthread_t){0});
     pthread_mutex_unlock(&watchdog.lock);
     own_run = run;
 }
