@@ -27,13 +27,14 @@ struct tr_run {
 
     tr_shares shares;
 
-    TR_UNSHARED pthread_mutex_t lock; /* for all below */
+    TR_UNSHARED atomic_uint tickets, tickets_served; /* of the line for the lock */
+    TR_UNSHARED pthread_mutex_t lock;                /* for all below */
     uint32_t started, running, returned;
     double busy_seconds;     /* of all its cores together */
     TR_LIST(tr_core *) live; /* started and not ended; those that paused longest ago come first */
     TR_LIST(tr_outcome) outcomes;
     tr_meetings *meetings;
-    bool failed, timed_out;
+    bool has_started_all, failed, timed_out;
     _Atomic bool has_trespassed; /* a store has landed in memory that is not the kernel's, */
     tr_region trespasser;        /* and the first was meant for this */
     pthread_cond_t changed;

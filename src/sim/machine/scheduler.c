@@ -21,11 +21,10 @@
 enum {
     MAX_LIVE_CORES = 1024,
     POLLS_PER_TURN = 1 << 14,
-    ANY_BLOCK = TR_MAX_BLOCK_DIM,
-    LOCK_TRIES = 100
+    ANY_BLOCK = TR_MAX_BLOCK_DIM
 };
 
-static const double seconds_between_tries = 200e-9;
+static const double most_seconds_in_line = 20e-6; /* since one ahead may have lost its CPU */
 
 static bool can_resume(const tr_run *run, const tr_core *core) {
     /* After a fault, a core that polls might wait for ever. */
@@ -57,7 +56,8 @@ static tr_core *start_core(tr_run *run, uint32_t index, unsigned thread) {
 
 static tr_core *start_cores(tr_run *run, unsigned thread) {
     uint32_t index;
-    if (run->live.count >= MAX_LIVE_CORES || !tr_shares_take(&run->shares, thread, &index))
+    if (run->live.count >= MAX_LIVE_CORES || run->has_started_all ||
+        (run->has_started_all = !tr_shares_take(&run->shares, thread, &index)))
         return NULL;
     tr_core *first = start_core(run, index, thread);
     for (uint32_t i = 1; first && i < run->shares.step; i++)
@@ -145,15 +145,16 @@ bool tr_scheduler_take_next(tr_core *core, uint32_t *index) {
     return true;
 }
 
-/* Threads come to it together, and one that slept there would be woken after a short launch had ended. */
-static void lock_eagerly(tr_run *run) {
-    for (int tries = 0; tries < LOCK_TRIES; tries++) {
-        if (pthread_mutex_trylock(&run->lock) == 0)
-            return;
-        for (double again = tr_clock_seconds() + seconds_between_tries; tr_clock_seconds() < again;)
+/* Threads come to the lock together, and one that slept there would be woken after a short launch had ended.
+ * So they spin in a line, and only the first contends for it. */
+static void lock_in_turn(tr_run *run) {
+    unsigned ticket = run->tickets++;
+    if ((int)(ticket - run->tickets_served) > 0)
+        for (double end = tr_clock_seconds() + most_seconds_in_line;
+             (int)(ticket - run->tickets_served) > 0 && tr_clock_seconds() < end;)
             continue;
-    }
     pthread_mutex_lock(&run->lock);
+    run->tickets_served++;
 }
 
 /* Gives the block that the thread should stay with. */
@@ -179,7 +180,7 @@ static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
     if (core->state == TR_CORE_STOPPED && core->function.threads)
         tr_threads_abandon(core);
 
-    lock_eagerly(run);
+    lock_in_turn(run);
     run->running--;
     run->started += core->turn.more_cores;
     run->returned += core->turn.more_cores;
@@ -205,14 +206,15 @@ static void fetch(const void *first, size_t bytes) {
 
 static void work(void *context, unsigned thread) {
     tr_run *run = context;
-    fetch(run, offsetof(tr_run, lock));
+    fetch(run, offsetof(tr_run, tickets));
     fetch(run->plan.launch, sizeof(tr_launch));
     fetch(run->plan.launch->regions, TR_MIN(run->plan.launch->region_count, 8) * sizeof(tr_region));
+    __builtin_prefetch(&run->shares.of[thread % run->shares.count], 1);
     tr_signals_prepare_thread();
     femode_t callers_mode; /* it may flush subnormals to zero, or round another way */
     fegetmode(&callers_mode);
     fesetmode(FE_DFL_MODE);
-    lock_eagerly(run);
+    lock_in_turn(run);
     for (uint32_t block = ANY_BLOCK;;) {
         tr_core *core = next_core(run, thread, block);
         if (core)
