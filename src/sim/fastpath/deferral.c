@@ -14,7 +14,8 @@ void tr_deferral_fill(tr_core *core, uint64_t end) {
     if (end <= core->filled[TR_MEMORY_UB])
         return;
     core->fast->deferral.garbage_end = TR_MAX(core->fast->deferral.garbage_end, (uint32_t)end);
-    tr_fast_path_set_mode(core, TR_FAST_PENDING);
+    if (core->fast->mode != TR_FAST_PENDING)
+        tr_fast_path_set_mode(core, TR_FAST_PENDING);
 }
 
 static uint64_t bit(unsigned link) {
@@ -112,6 +113,7 @@ typedef struct source {
     const uint8_t *address;
     uint8_t origin; /* as the next link would have it; TR_ORIGIN_NONE if no one origin has them all */
     uint64_t needs;
+    uint8_t back;
 } source;
 
 /* A load is passed over for what it reads. */
@@ -126,10 +128,10 @@ TR_ALWAYS_INLINE source trace(tr_core *core, const tr_place *place, size_t count
     const tr_link *writer = &state->ring[place->latest];
     if (count > writer->count)
         return (source){0};
+    uint8_t back = (unsigned)(state->next_link - place->latest) % TR_MAX_LINKS;
     if (!writer->operation.compute)
-        return (source){writer->source[TR_SOURCE_X], TR_ORIGIN_GLOBAL};
-    return (source){place->first, (unsigned)(state->next_link - place->latest) % TR_MAX_LINKS,
-                    state->needs[place->latest]};
+        return (source){writer->source[TR_SOURCE_X], TR_ORIGIN_GLOBAL, 0, back};
+    return (source){place->first, back, state->needs[place->latest], back};
 }
 
 /* The link to fill in next, or NULL if the ring is full. */
@@ -185,22 +187,20 @@ TR_ALWAYS_INLINE bool connect(tr_core *core, tr_link *link, const uint8_t *const
         }
         link->source[k] = found.address;
         link->operation.origin[k] = found.origin;
+        link->back[k] = found.back;
         needs |= found.needs;
     }
     return admit(core, destination ? destination : place_of(state, out, count, out_width), count, needs);
 }
 
-static bool try_to_defer(tr_core *core, const tr_map *map) {
-    const tr_elements *span = &map->span;
+static bool try_to_defer(tr_core *core, const tr_operation *operation,
+                         const uint8_t *const sources[TR_SOURCES], uint8_t *out, uint32_t count) {
     tr_link *link = vacant_link(&core->fast->deferral);
     if (!link)
         return false;
-    link->operation =
-        (tr_operation){map->compute,         {span->scalar[0], span->scalar[1]}, (uint16_t)span->opcode,
-                       (uint8_t)span->dtype, (uint8_t)span->out_dtype,           span->mode};
-    return connect(
-        core, link, (const uint8_t *[]){span->x, span->y, map->traits & TR_READS_Z ? span->out : NULL},
-        span->out, (uint32_t)span->count, tr_dtype_bits(span->dtype) / 8, tr_dtype_bits(span->out_dtype) / 8);
+    link->operation = *operation;
+    return connect(core, link, sources, out, count, tr_dtype_bits(operation->dtype) / 8,
+                   tr_dtype_bits(operation->out_dtype) / 8);
 }
 
 static bool is_worth_deferring(tr_core *core, tr_dtype dtype, size_t count) {
@@ -212,10 +212,15 @@ static bool is_worth_deferring(tr_core *core, tr_dtype dtype, size_t count) {
 }
 
 bool tr_deferral_compute(tr_core *core, const tr_map *map) {
-    if (!is_worth_deferring(core, map->span.dtype, map->span.count))
+    const tr_elements *span = &map->span;
+    const tr_operation operation = {
+        map->compute,         {span->scalar[0], span->scalar[1]}, (uint16_t)span->opcode,
+        (uint8_t)span->dtype, (uint8_t)span->out_dtype,           span->mode};
+    const uint8_t *sources[] = {span->x, span->y, map->traits & TR_READS_Z ? span->out : NULL};
+    if (!is_worth_deferring(core, span->dtype, span->count))
         return false;
     for (int attempt = 0; attempt < 2; attempt++) { /* the second fails only if its own operands overlap */
-        if (try_to_defer(core, map))
+        if (try_to_defer(core, &operation, sources, span->out, (uint32_t)span->count))
             return true;
         tr_deferral_flush(core);
     }
@@ -254,22 +259,32 @@ static size_t count_in(const tr_operand *operand, uint64_t bytes) {
     return width && !(bytes & (width - 1)) ? bytes >> __builtin_ctz(width) : 0;
 }
 
-bool tr_deferral_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes) {
+static bool try_to_defer_load(tr_core *core, uint8_t *to, uint8_t dtype, const uint8_t *from, size_t count) {
     tr_deferral *state = &core->fast->deferral;
-    size_t count = count_in(to, bytes);
-    if (state->keeps_all || !core->run->may_defer_loads || !is_worth_deferring(core, to->dtype, count))
-        return false;
     tr_link *link = vacant_link(state);
     if (!link)
         return false;
-    *link = (tr_link){{.dtype = to->dtype, .out_dtype = to->dtype, .origin = {TR_ORIGIN_GLOBAL}},
-                      {from},
-                      to->address,
-                      (uint32_t)count};
-    if (!admit(core, place_of(state, to->address, count, tr_operand_bits(to) / 8), count, 0))
+    *link = (tr_link){
+        {.dtype = dtype, .out_dtype = dtype, .origin = {TR_ORIGIN_GLOBAL}}, {from}, to, (uint32_t)count};
+    if (!admit(core, place_of(state, to, count, tr_dtype_bits(dtype) / 8), count, 0))
         return false;
     state->holds_inputs = true;
     return true;
+}
+
+bool tr_deferral_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes) {
+    size_t count = count_in(to, bytes);
+    return !core->fast->deferral.keeps_all && core->run->may_defer_loads &&
+           is_worth_deferring(core, to->dtype, count) &&
+           try_to_defer_load(core, to->address, to->dtype, from, count);
+}
+
+/* It was deferred before, so with nothing else deferred it can be again. */
+void tr_deferral_redo(tr_core *core, const tr_link *link, const uint8_t *const sources[TR_SOURCES]) {
+    while (!(link->operation.compute ? try_to_defer(core, &link->operation, sources, link->out, link->count)
+                                     : try_to_defer_load(core, link->out, link->operation.dtype,
+                                                         sources[TR_SOURCE_X], link->count)))
+        tr_deferral_flush(core);
 }
 
 const uint8_t *tr_deferral_loaded_from(tr_core *core, const tr_operand *operand, uint64_t bytes) {
@@ -281,10 +296,17 @@ const uint8_t *tr_deferral_loaded_from(tr_core *core, const tr_operand *operand,
     return found.origin == TR_ORIGIN_GLOBAL ? found.address : NULL;
 }
 
-static void store_traced(tr_core *core, uint8_t *to, source found, size_t count, unsigned width) {
+void tr_deferral_store_chain(tr_core *core, const tr_chain *chain, uint8_t *to, size_t count) {
     tr_deferral *state = &core->fast->deferral;
     state->stores++;
+    state->scalar_accesses = 0;
+    tr_fusion_store(fusion_of(state), chain, to, count, core->unit.streams_stores);
+}
+
+static void store_traced(tr_core *core, uint8_t *to, source found, size_t count, unsigned width) {
+    tr_deferral *state = &core->fast->deferral;
     if (!found.needs) {
+        state->stores++;
         tr_isa_store_mover(core->unit.streams_stores)(to, found.address, count * width);
         return;
     }
@@ -294,7 +316,7 @@ static void store_traced(tr_core *core, uint8_t *to, source found, size_t count,
         count_setback(state);
     state->computed |= found.needs;
     tr_chain chain = chain_of(core, found.needs);
-    tr_fusion_store(fusion_of(state), &chain, to, count, core->unit.streams_stores);
+    tr_deferral_store_chain(core, &chain, to, count);
 }
 
 /* Of the `count` elements at `first`, those that the link which last wrote there has; 0 if none has. */

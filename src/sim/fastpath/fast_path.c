@@ -61,7 +61,7 @@ static void update(tr_core *core) {
 
 static void flush_loads(tr_core *core) {
     if (core->fast->deferral.holds_inputs)
-        tr_deferral_flush(core);
+        tr_fast_path_flush(core);
 }
 
 /* A tensor that allows scalar accesses inline can be read at any time, which rules out deferral. */
@@ -97,6 +97,7 @@ static void install(tr_core *core) {
     if (!core->fast)
         core->fast = tr_alloc(1, sizeof *core->fast);
     memset(core->fast, 0, offsetof(tr_fast_core, deferral.ring));
+    memset(&core->fast->tiles, 0, offsetof(tr_tiles, inputs));
     core->hooks = (tr_core_hooks){
         .update = update, .flush = tr_fast_path_flush, .flush_loads = flush_loads, .claim = claim};
     update(core);

@@ -6,12 +6,13 @@
  * inline by the kernel (ascendc/core/fast_path.h). An instruction that certainly stays within its tensors is
  * executed without being described (in_bounds.h). And long elementwise instructions and loads of inputs are
  * deferred (deferral.h), so that a store can compute its values straight from the inputs in one fused pass
- * (fusion.h). The values are the same, because each short cut does the same operations on the same elements
- * and rounds after each of them; only the time at which it does so changes. Nobody can see that time:
- * whatever else would read or write the Unified Buffer flushes the deferred instructions first, and so does
- * whatever would let an input change under a deferred load. Any doubt, and so any fault, takes the plain
- * route. Two things can differ: which of two NaNs an operation passes on, and the result of a kernel that
- * overwrites an input through a raw pointer without waiting for its load, which on the chip is a race.
+ * (fusion.h); a tile that repeats an earlier one uses that one's chain (tiles.h). The values are the same,
+ * because each short cut does the same operations on the same elements and rounds after each of them; only
+ * the time at which it does so changes. Nobody can see that time: whatever else would read or write the
+ * Unified Buffer flushes the deferred instructions first, and so does whatever would let an input change
+ * under a deferred load. Any doubt, and so any fault, takes the plain route. Two things can differ: which of
+ * two NaNs an operation passes on, and the result of a kernel that overwrites an input through a raw pointer
+ * without waiting for its load, which on the chip is a race.
  *
  * In an attempt (sim/machine/attempt.h) every instruction is described and announced, and is then deferred
  * and fused all the same.
@@ -20,27 +21,36 @@
  * cut that fits an instruction. The machine knows this module only as a tr_core_hooks. */
 #pragma once
 
-#include "sim/fastpath/deferral.h"
+#include "sim/fastpath/tiles.h"
 #include "sim/machine/core.h"
 #include "toprope/fast_path.h"
 
 #define TR_ALWAYS_INLINE __attribute__((always_inline)) static inline
 
-/* A core's. The memory is kept between launches, and cleared up to `deferral.ring`. */
+/* A core's. The memory is kept between launches, and the first part of each member is cleared. */
 struct tr_fast_core {
     tr_fast_mode mode; /* never TR_FAST_WATCHED, which only the kernel is shown */
     bool is_watched;
     bool exposed; /* the kernel can reach the Unified Buffer without a record, so the mode stays eager */
     tr_deferral deferral;
+    tr_tiles tiles;
 };
 
 /* Also tells the kernel what follows from the mode. */
 void tr_fast_path_set_mode(tr_core *core, tr_fast_mode mode);
 
+/* Before anything but tiles.c calls on deferral. */
+static inline void tr_fast_path_settle(tr_core *core) {
+    if (core->fast->tiles.followed || core->fast->tiles.owed_count)
+        tr_tiles_settle(core);
+}
+
 /* Before anything but deferral.c touches the Unified Buffer. */
 static inline void tr_fast_path_flush(tr_core *core) {
-    if (core->fast->mode == TR_FAST_PENDING)
-        tr_deferral_flush(core);
+    if (core->fast->mode != TR_FAST_PENDING)
+        return;
+    tr_fast_path_settle(core);
+    tr_deferral_flush(core);
 }
 
 /* submit.c: these stand in for tr_execute. */

@@ -49,13 +49,10 @@ tr_fusion *tr_fusion_new(void) {
     return fusion;
 }
 
-static uint64_t counted_from(unsigned first, uint64_t links) {
-    return links >> first | links << -first % TR_MAX_LINKS;
-}
-
 static void put_in_order(const tr_chain *chain, tr_sequence *sequence) {
     unsigned length = 0;
-    for (uint64_t rest = counted_from(chain->oldest, chain->members); rest; rest &= rest - 1, length++) {
+    for (uint64_t rest = tr_links_counted_from(chain->oldest, chain->members); rest;
+         rest &= rest - 1, length++) {
         unsigned index = ((unsigned)__builtin_ctzll(rest) + chain->oldest) % TR_MAX_LINKS;
         sequence->index[length] = (uint8_t)index;
         sequence->links[length] = &chain->ring[index];
@@ -85,8 +82,8 @@ static bool is_slower_than_table(const tr_program *program) {
 static known_chain *recall(tr_fusion *fusion, const tr_chain *chain, const tr_sequence *sequence,
                            uint64_t kept) {
     unsigned first = sequence->index[0];
-    outline wanted = {counted_from(first, chain->members), counted_from(first, kept), tr_simd_current(),
-                      chain->exact};
+    outline wanted = {tr_links_counted_from(first, chain->members), tr_links_counted_from(first, kept),
+                      tr_simd_current(), chain->exact};
     for (known_chain *each = fusion->known; each < fusion->known + KNOWN_CHAINS; each++)
         if (is_the_same(each, &wanted, sequence))
             return each;

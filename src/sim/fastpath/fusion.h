@@ -32,6 +32,11 @@ static inline unsigned tr_link_maker(unsigned index, unsigned origin) {
     return (index - origin) % TR_MAX_LINKS;
 }
 
+/* A set of links, by their distance from one. */
+static inline uint64_t tr_links_counted_from(unsigned first, uint64_t links) {
+    return links >> first | links << -first % TR_MAX_LINKS;
+}
+
 /* What an instruction computes, wherever its arrays are. It has no padding, so that bytes compare. */
 typedef struct tr_operation {
     tr_span_function *compute; /* NULL for a copy */
@@ -47,6 +52,7 @@ typedef struct tr_link {
     const uint8_t *source[TR_SOURCES];
     uint8_t *out;
     uint32_t count;
+    uint8_t back[TR_SOURCES]; /* how many links earlier each source was made or loaded; or 0 */
 } tr_link;
 
 /* Some links of a ring, among them the makers of all that they read. Any two of their arrays are disjoint, or

@@ -1,6 +1,7 @@
 #include "sim/fastpath/program.h"
 
 #include "base/alloc.h"
+#include "toprope/elements/bits.h"
 
 #include <math.h>
 
@@ -9,8 +10,9 @@ typedef struct making {
     tr_program *program;
     const tr_sequence *sequence;
     uint64_t kept, free_pieces;
+    uint64_t factors; /* each a Muls that its readers' loops make for themselves */
     uint8_t *scratch;
-    uint8_t readers_left[TR_MAX_LINKS], piece[TR_MAX_LINKS];
+    uint8_t readers_left[TR_MAX_LINKS], piece[TR_MAX_LINKS], positions[TR_MAX_LINKS];
 } making;
 
 static uint8_t width_of(tr_dtype dtype) {
@@ -131,12 +133,51 @@ static tr_source source_passed_on(const making *self, unsigned position) {
                                                                                     : TR_SOURCES;
 }
 
+/* The index of the link that made a source of the one at `position`; or TR_MAX_LINKS. */
+static unsigned maker_of(const making *self, unsigned position, tr_source source) {
+    unsigned origin = self->sequence->links[position]->operation.origin[source];
+    return tr_origin_is_link(origin) ? tr_link_maker(self->sequence->index[position], origin) : TR_MAX_LINKS;
+}
+
+/* The first source of a link that is among the `factors`; or TR_SOURCES. */
+static tr_source factor_of(const making *self, unsigned position) {
+    tr_source source = TR_SOURCE_X;
+    for (unsigned maker; source < TR_SOURCES; source++)
+        if ((maker = maker_of(self, position, source)) < TR_MAX_LINKS && self->factors >> maker & 1)
+            break;
+    return source;
+}
+
+/* A Muls needs no loop if each of its readers is a Mul, which then reads its source. Nothing that is kept
+ * could overwrite that first. */
+static bool make_factor(making *self, unsigned position) {
+    const tr_operation *operation = &self->sequence->links[position]->operation;
+    unsigned index = self->sequence->index[position], readers = self->readers_left[index];
+    if (self->kept || !readers || operation->opcode != TR_OP_MULS || !is_on_floats(operation))
+        return false;
+    unsigned suited = 0;
+    for (unsigned later = position + 1; later < self->sequence->length; later++) {
+        const tr_operation *reader = &self->sequence->links[later]->operation;
+        suited +=
+            reader->opcode == TR_OP_MUL && is_on_floats(reader) && factor_of(self, later) == TR_SOURCES &&
+            (maker_of(self, later, TR_SOURCE_X) == index) != (maker_of(self, later, TR_SOURCE_Y) == index);
+    }
+    if (suited < readers)
+        return false;
+    self->factors |= UINT64_C(1) << index;
+    self->positions[index] = (uint8_t)position;
+    if (maker_of(self, position, TR_SOURCE_X) < TR_MAX_LINKS)
+        self->readers_left[maker_of(self, position, TR_SOURCE_X)] += readers - 1;
+    return true;
+}
+
 /* How many links from `first` on make one fused loop. */
 static unsigned fused_length(const making *self, unsigned first) {
     unsigned end = first;
     for (tr_fused_term vacant = TR_FUSED_SCALE; end < self->sequence->length; end++) {
         tr_fused_term term = term_for(&self->sequence->links[end]->operation, vacant);
-        if (term == TR_FUSED_TERMS || (end > first && source_passed_on(self, end) == TR_SOURCES))
+        if (term == TR_FUSED_TERMS ||
+            (end > first && (source_passed_on(self, end) == TR_SOURCES || factor_of(self, end) < TR_SOURCES)))
             break;
         vacant = term + 1;
     }
@@ -145,17 +186,24 @@ static unsigned fused_length(const making *self, unsigned first) {
 
 static void call_fused(making *self, tr_program_call *call, unsigned first, unsigned length) {
     /* A term that no link fills changes nothing, not even the sign of a zero. */
-    *call = (tr_program_call){
-        tr_span_dispatch.fused,
-        .fused = {{.dtype = TR_FLOAT32, .out_dtype = TR_FLOAT32}, .scalar = {1, -0.0f, 1}, .shift_sign = 1},
-        .position = first + length - 1};
-    uint64_t read = bind_source(self, first, TR_SOURCE_X, &call->span.x);
+    *call = (tr_program_call){tr_span_dispatch.fused,
+                              .fused = {{.dtype = TR_FLOAT32, .out_dtype = TR_FLOAT32},
+                                        .factor = 1,
+                                        .scalar = {1, -0.0f, 1},
+                                        .shift_sign = 1},
+                              .position = first + length - 1};
+    tr_source factor = factor_of(self, first);
+    unsigned reader = factor < TR_SOURCES ? self->positions[maker_of(self, first, factor)] : first;
+    if (factor < TR_SOURCES)
+        call->fused.factor = self->sequence->links[reader]->operation.scalar[0].real;
+    uint64_t read = bind_source(self, reader, TR_SOURCE_X, &call->span.x);
     tr_fused_term vacant = TR_FUSED_SCALE;
     for (unsigned position = first; position < first + length; position++) {
         const tr_operation *operation = &self->sequence->links[position]->operation;
         tr_fused_term term = term_for(operation, vacant);
-        tr_source other =
-            position > first && source_passed_on(self, position) == TR_SOURCE_Y ? TR_SOURCE_X : TR_SOURCE_Y;
+        tr_source other = (position > first ? source_passed_on(self, position) : factor) == TR_SOURCE_Y
+                              ? TR_SOURCE_X
+                              : TR_SOURCE_Y;
         read |= bind_source(self, position, other, &call->fused.array[term]);
         call->fused.scalar[term] = operation->scalar[0].real;
         if (operation->opcode == TR_OP_SUB)
@@ -183,7 +231,9 @@ static bool call_fused_exp(making *self, tr_program_call *call, unsigned first) 
             return false;
         }
     }
-    if (end - first < 3 || !islessgreater(fused.scalar[TR_EXP_LIMIT], 0))
+    bool rounds_twice = fabsf(fused.scalar[TR_EXP_SCALE]) != 1 &&
+                        tr_float_bits(fused.scalar[TR_EXP_SHIFT]) != tr_float_bits(-0.0f);
+    if (end - first < 3 || rounds_twice || !islessgreater(fused.scalar[TR_EXP_LIMIT], 0))
         return false;
     *call = (tr_program_call){tr_span_dispatch.fused_exp, .fused_exp = fused, .position = end - 1};
     uint64_t read = bind_source(self, first, TR_SOURCE_X, &call->span.x);
@@ -197,7 +247,8 @@ static void make_call(making *self, tr_program_call *call, unsigned position, bo
         return;
     unsigned fused = tr_span_dispatch.fused ? fused_length(self, position) : 0;
     /* One link alone is as quick in its own loop, but that cannot stream a store's results. */
-    if (fused > 1 || (fused && !self->kept && position + 1 == self->sequence->length))
+    if (fused > 1 || factor_of(self, position) < TR_SOURCES ||
+        (fused && !self->kept && position + 1 == self->sequence->length))
         call_fused(self, call, position, fused);
     else
         call_alone(self, call, position, exact);
@@ -205,10 +256,14 @@ static void make_call(making *self, tr_program_call *call, unsigned position, bo
 
 void tr_program_make(tr_program *program, const tr_sequence *sequence, uint64_t kept, bool exact,
                      uint8_t *scratch) {
-    making self = {program, sequence, kept, UINT64_MAX, scratch};
+    making self = {program, sequence, kept, UINT64_MAX, 0, scratch};
     program->length = program->cursor_count = 0;
     survey(&self);
     for (unsigned position = 0; position < sequence->length;) {
+        if (tr_span_dispatch.fused && make_factor(&self, position)) {
+            position++;
+            continue;
+        }
         tr_program_call *call = &program->calls[program->length++];
         make_call(&self, call, position, exact);
         position = call->position + 1;

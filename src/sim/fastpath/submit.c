@@ -40,6 +40,9 @@ TR_ALWAYS_INLINE bool might_defer(const tr_core *core, uint64_t count) {
 }
 
 NOINLINE void compute_or_defer(tr_core *core, const tr_map *map) {
+    if (tr_tiles_compute(&core->fast->tiles, map->compute, map->span))
+        return;
+    tr_fast_path_settle(core);
     if (might_defer(core, map->span.count) && tr_deferral_compute(core, map))
         return;
     tr_fast_path_flush(core);
@@ -82,40 +85,49 @@ TR_ALWAYS_INLINE bool source_fits(const tr_operand *source, const tr_operand *de
     return source->dtype == destination->dtype && bytes <= source->bytes && ahead - 1 >= bytes - 1;
 }
 
+/* Of an instruction in the count form, on one type. */
+TR_ALWAYS_INLINE tr_elements counted_span(const tr_core *core, const tr_instruction *instruction,
+                                          unsigned sources) {
+    const tr_operand *out = instruction->operand;
+    return (tr_elements){out->address,
+                         sources >= 1 ? out[1].address : NULL,
+                         sources == 2 ? out[2].address : NULL,
+                         .count = instruction->count,
+                         .scalar = {instruction->scalar[0], instruction->scalar[1]},
+                         .opcode = instruction->opcode,
+                         .dtype = out->dtype,
+                         .out_dtype = out->dtype,
+                         .mode = instruction->mode,
+                         .exact = core->unit.numerics == TR_NUMERICS_EXACT};
+}
+
+NOINLINE void defer_counted(tr_core *core, const tr_instruction *instruction, tr_span_function *compute) {
+    unsigned traits = tr_element_traits(&tr_instruction_table[instruction->opcode]),
+             sources = traits & TR_SOURCE_COUNT;
+    tr_fast_path_settle(core);
+    if (!sources || traits & TR_READS_Z ||
+        !(sources == 1 ? tr_deferral_unary : tr_deferral_binary)(core, instruction, compute))
+        compute_or_defer(core, &(tr_map){compute, traits, counted_span(core, instruction, sources)});
+}
+
 /* submit_map for the commonest call of all, which is often on a small tile: the count form, on one type. */
 TR_ALWAYS_INLINE void submit_elementwise(tr_core *core, const tr_instruction *instruction, unsigned sources) {
     const tr_operand *out = instruction->operand, *x = out + 1, *y = out + 2;
     uint64_t count = instruction->count, bytes = count * tr_dtype_bits(out->dtype) / 8;
-    tr_map map;
-    map.compute = tr_span_dispatch.elementwise[instruction->opcode][out->dtype];
-    if (!map.compute || out->memory != TR_MEMORY_UB || instruction->extent != TR_EXTENT_COUNT ||
+    tr_span_function *compute = tr_span_dispatch.elementwise[instruction->opcode][out->dtype];
+    if (!compute || out->memory != TR_MEMORY_UB || instruction->extent != TR_EXTENT_COUNT ||
         count > UINT32_MAX || tr_soc_has(core->unit.soc, TR_CHIP_SATURATES) || bytes > out->bytes ||
         (sources >= 1 && !source_fits(x, out, bytes)) || (sources == 2 && !source_fits(y, out, bytes))) {
         submit_map(core, instruction);
         return;
     }
     tr_lanes_leave_mask(instruction, core->unit.registers);
-    bool might = might_defer(core, count);
-    if (might) {
-        map.traits = tr_element_traits(&tr_instruction_table[instruction->opcode]);
-        if (sources && !(map.traits & TR_READS_Z) &&
-            (sources == 1 ? tr_deferral_unary : tr_deferral_binary)(core, instruction, map.compute))
-            return;
+    if (!might_defer(core, count)) {
+        tr_elements span = counted_span(core, instruction, sources);
+        compute(&span);
+    } else if (!tr_tiles_compute(&core->fast->tiles, compute, counted_span(core, instruction, sources))) {
+        defer_counted(core, instruction, compute);
     }
-    map.span = (tr_elements){out->address,
-                             sources >= 1 ? x->address : NULL,
-                             sources == 2 ? y->address : NULL,
-                             .count = count,
-                             .scalar = {instruction->scalar[0], instruction->scalar[1]},
-                             .opcode = instruction->opcode,
-                             .dtype = out->dtype,
-                             .out_dtype = out->dtype,
-                             .mode = instruction->mode,
-                             .exact = core->unit.numerics == TR_NUMERICS_EXACT};
-    if (might)
-        compute_or_defer(core, &map);
-    else
-        map.compute(&map.span);
 }
 
 static void submit_nullary(tr_core *core, const tr_instruction *instruction) {
@@ -145,13 +157,32 @@ NOINLINE bool defer_local_copy(tr_core *core, const tr_instruction *instruction,
     if (from->memory != TR_MEMORY_UB || !width || !bytes || bytes % width || bytes > to->bytes ||
         !source_fits(from, to, bytes) || !might_defer(core, bytes / width))
         return false;
-    const uint8_t *input = tr_deferral_loaded_from(core, from, bytes);
-    if (input && tr_deferral_load(core, to, input, bytes))
-        return true;
     tr_elements span = {
         to->address,        from->address,         .count = bytes / width, .opcode = instruction->opcode,
         .dtype = to->dtype, .out_dtype = to->dtype};
-    return tr_deferral_compute(core, &(tr_map){tr_span_copy, TR_READS_X, span});
+    if (tr_tiles_compute(&core->fast->tiles, tr_span_copy, span))
+        return true;
+    tr_fast_path_settle(core);
+    const uint8_t *input = tr_deferral_loaded_from(core, from, bytes);
+    return (input && tr_deferral_load(core, to, input, bytes)) ||
+           tr_deferral_compute(core, &(tr_map){tr_span_copy, TR_READS_X, span});
+}
+
+static bool defer_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes) {
+    if (tr_tiles_load(core, to, from, bytes))
+        return true;
+    tr_fast_path_settle(core);
+    return tr_deferral_load(core, to, from, bytes);
+}
+
+static bool store_deferred(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t bytes) {
+    if (tr_tiles_store(core, to, from, bytes))
+        return true;
+    tr_fast_path_settle(core);
+    if (!tr_deferral_store(core, to, from, bytes))
+        return false;
+    tr_tiles_learn(core, from, bytes);
+    return true;
 }
 
 static void submit_copy(tr_core *core, const tr_instruction *instruction) {
@@ -169,8 +200,7 @@ static void submit_copy(tr_core *core, const tr_instruction *instruction) {
         return;
     }
     if (might_defer(core, bytes) && region->role == (loads ? TR_REGION_INPUT : TR_REGION_OUTPUT) &&
-        (loads ? tr_deferral_load(core, to, from->address, bytes)
-               : tr_deferral_store(core, to->address, from, bytes)))
+        (loads ? defer_load(core, to, from->address, bytes) : store_deferred(core, to->address, from, bytes)))
         return;
     tr_fast_path_flush(core);
     (loads ? tr_isa_bytes.load : tr_isa_store_mover(core->unit.streams_stores))(to->address, from->address,
@@ -191,10 +221,12 @@ static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
     const tr_operand *element = instruction->operand;
     bool reads = instruction->opcode == TR_OP_GET_VALUE;
     if (reads && element->memory == TR_MEMORY_UB && core->fast->mode == TR_FAST_PENDING &&
-        instruction->count <= element->bytes)
+        instruction->count <= element->bytes) {
+        tr_fast_path_settle(core);
         tr_deferral_flush_operand(core, element);
-    else if (!reads || element->memory != TR_MEMORY_GM)
+    } else if (!reads || element->memory != TR_MEMORY_GM) {
         tr_fast_path_flush(core);
+    }
     if (!core->events && !core->fast->is_watched && element->memory == TR_MEMORY_UB &&
         instruction->count <= element->bytes)
         tr_form_scalar.execute(&tr_instruction_table[instruction->opcode], instruction, &core->unit);

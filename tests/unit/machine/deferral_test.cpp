@@ -132,6 +132,33 @@ public:
         }
     }
 
+    // Each tile makes all that it reads, and most are the same. The others leave that course at some step.
+    void run_repeating() {
+        TPipe pipe;
+        TBuf<> buffer;
+        pipe.InitBuffer(buffer, 2 * BUFFERS * LENGTH * sizeof(float));
+        memory = buffer.Get<float>();
+        written = 0, copies = false;
+        tr_random variety = {seed + 1};
+        for (uint32_t turn = 0; turn < 24; turn++) {
+            random = {seed};
+            tile = turn % TILES, oddness = 0;
+            count = tr_random_below(&variety, 8) ? LENGTH : LENGTH - 64;
+            load(launch.floats, latest = 0), load(launch.floats, 1);
+            for (uint32_t i = 2; i < BUFFERS; i++)
+                Muls(local<float>(i), local<float>(i % 2), tr_random_below(&variety, 40) ? 0.3f : -1.0f,
+                     count);
+            oddness = tr_random_below(&variety, 6) ? 0 : 8;
+            for (uint32_t steps = below(10); steps; steps--)
+                step(launch.floats);
+            store(launch.floats, latest);
+        }
+        oddness = 0, count = LENGTH;
+        for (tile = 0; tile < 2; tile++)
+            for (uint32_t i = 0; i < BUFFERS; i++)
+                store(launch.floats, i);
+    }
+
 private:
     uint32_t below(uint32_t limit) { return static_cast<uint32_t>(tr_random_below(&random, limit)); }
 
@@ -268,6 +295,40 @@ UNIT_TEST(random_chains_give_the_same_values_as_their_tables) {
     }
 }
 
+UNIT_TEST(tiles_that_repeat_leave_what_each_would_have) {
+    const Launch cached(false), streamed(true);
+    for (unsigned seed = 0; seed < 200; seed++) {
+        const Launch &launch = seed % 3 ? cached : streamed;
+        launch.expect_the_same(seed, [&] { RandomKernel(launch, seed).run_repeating(); });
+    }
+}
+
+// Each bit of `variant` changes where the scaled values come from, or who reads them.
+UNIT_TEST(a_factor_that_its_readers_make_keeps_its_rounding) {
+    const Launch launch(false);
+    for (unsigned variant = 0; variant < 32; variant++) {
+        launch.expect_the_same(variant, [&] {
+            TPipe pipe;
+            TBuf<> buffer;
+            pipe.InitBuffer(buffer, 3 * LENGTH * sizeof(float));
+            LocalTensor<float> x = buffer.Get<float>(), y = x[LENGTH], scaled = y[LENGTH];
+            const uint32_t count = LENGTH - 5;
+            DataCopy(x, launch.floats.input.tensor(), LENGTH);
+            Exp(y, x, count);
+            Muls(scaled, variant & 1 ? x : y, 0.3f, count);
+            variant & 2 ? Mul(y, scaled, y, count) : Mul(y, x, scaled, count);
+            Adds(y, y, 1.5f, count);
+            if (variant & 4)
+                Muls(y, y, 0.7f, count);
+            if (variant & 8)
+                Mul(y, y, scaled, count);
+            if (variant & 16)
+                Sub(y, y, scaled, count);
+            DataCopyPad(launch.floats.output.tensor(), y, DataCopyExtParams{1, 4 * count, 0, 0, 0});
+        });
+    }
+}
+
 UNIT_TEST(a_table_serves_only_the_chain_that_it_was_made_from) {
     const Launch cached(false), streamed(true);
     for (unsigned variant = 0; variant < 10; variant++) {
@@ -309,7 +370,7 @@ UNIT_TEST(the_instructions_around_an_exp_keep_their_values_in_its_loop) {
                 uint32_t count = LENGTH - 13 * tile;
                 DataCopy(x, launch.floats.input.tensor()[tile * LENGTH], LENGTH);
                 if (steps & 1)
-                    Muls(x, x, tile % 2 ? -55.3f : 1.7f, count);
+                    Muls(x, x, tile % 2 ? -55.3f : tile % 4 ? -1.0f : 1.7f, count);
                 if (steps & 2)
                     Adds(x, x, 0.3f, count);
                 if (steps & 4)
@@ -477,6 +538,8 @@ int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(random_kernels_give_the_values_of_program_order),
         cmocka_unit_test(random_chains_give_the_same_values_as_their_tables),
+        cmocka_unit_test(tiles_that_repeat_leave_what_each_would_have),
+        cmocka_unit_test(a_factor_that_its_readers_make_keeps_its_rounding),
         cmocka_unit_test(a_table_serves_only_the_chain_that_it_was_made_from),
         cmocka_unit_test(the_instructions_around_an_exp_keep_their_values_in_its_loop),
         cmocka_unit_test(the_switch_leaves_a_kernel_nothing_to_do_inline),

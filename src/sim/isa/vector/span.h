@@ -40,12 +40,12 @@ typedef enum tr_fused_term {
     TR_FUSED_TERMS
 } tr_fused_term;
 
-/* Up to three instructions on floats as one: (x scale ± shift) rescale, rounded after each operation. That is
- * a step of Horner's or of Newton's method, or a normalisation. */
+/* Up to four instructions on floats as one: (x factor scale ± shift) rescale, rounded after each operation.
+ * That is a step of Horner's or of Newton's method, or a normalisation. */
 typedef struct tr_fused {
     tr_elements span;
     const void *array[TR_FUSED_TERMS]; /* NULL for a term that is its `scalar` */
-    float scalar[TR_FUSED_TERMS], shift_sign;
+    float factor, scalar[TR_FUSED_TERMS], shift_sign;
 } tr_fused;
 
 typedef enum tr_exp_term {
@@ -59,7 +59,7 @@ typedef enum tr_exp_term {
 
 /* Exp of floats and the instructions with a scalar around it as one: exp(min(x scale + shift, limit)) +
  * offset, rounded after each operation. Activations and softmax are built on that. The limit is not zero or
- * NaN. */
+ * NaN, and with a shift the scale is 1 or -1, so that one rounding serves both. */
 typedef struct tr_fused_exp {
     tr_elements span;
     float scalar[TR_EXP_TERMS];

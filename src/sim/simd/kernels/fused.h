@@ -13,9 +13,11 @@ VECTOR floats fused_lanes(const tr_fused *fused, unsigned arrays, size_t index) 
 #pragma GCC unroll 3
     for (int k = 0; k < TR_FUSED_TERMS; k++)
         term[k] = arrays >> k & 1 ? load_as(TR_FLOAT32, fused->array[k], index) : splat(fused->scalar[k]);
-    floats scaled = load_as(TR_FLOAT32, fused->span.x, index) * term[TR_FUSED_SCALE];
+    floats scaled = load_as(TR_FLOAT32, fused->span.x, index) * fused->factor * term[TR_FUSED_SCALE];
     /* A product with 1 or -1 is exact, so this rounds as the sum or the difference does. */
-    floats shifted = mul_add(term[TR_FUSED_SHIFT], splat(fused->shift_sign), scaled);
+    floats shifted = arrays >> TR_FUSED_SHIFT & 1
+                         ? mul_add(term[TR_FUSED_SHIFT], splat(fused->shift_sign), scaled)
+                         : scaled + term[TR_FUSED_SHIFT];
     return shifted * term[TR_FUSED_RESCALE];
 }
 

@@ -61,7 +61,7 @@ VECTOR void store_as(tr_dtype dtype, uint8_t *elements, size_t index, floats val
 
 VECTOR floats load_x(loop how, const void *x, size_t index) {
     floats given = load_as(how.from, x, index);
-    return how.prepares ? at_most(given * how.scale + how.shift, how.limit) : given;
+    return how.prepares ? at_most(mul_add(given, how.scale, how.shift), how.limit) : given;
 }
 
 VECTOR floats evaluate(loop how, const void *x, const void *y, const void *z, size_t index, bool ordinary) {
