@@ -114,9 +114,7 @@ static void store_directly(tr_program *program, progress *at, uint8_t *destinati
  * would cost more than that gains. */
 static bool can_stream_directly(const tr_program *program, const uint8_t *destination) {
     const tr_program_call *last = &program->calls[program->length - 1];
-    bool looks_up = last->compute == tr_simd_look_up ||
-                    (last->span.dtype == TR_FLOAT16 && tr_simd_is_tabulated(last->span.opcode));
-    return (ends_fused(program) || (looks_up && program->length == 1)) &&
+    return (ends_fused(program) || (program->length == 1 && tr_simd_looks_up(last->compute))) &&
            (uintptr_t)destination % tr_dtype_bytes(last->span.out_dtype, 1) == 0;
 }
 

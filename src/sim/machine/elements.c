@@ -24,28 +24,42 @@ __attribute__((noinline)) static bool submit(uint8_t *address, tr_element_room r
     return false;
 }
 
-static inline void move(uint8_t *to, const uint8_t *from, unsigned bytes) {
-    if (bytes == 4)
-        memcpy(to, from, 4);
-    else if (bytes == 2)
-        memcpy(to, from, 2);
+static inline void make(tr_opcode opcode, uint8_t *address, void *value, unsigned bytes) {
+    if (opcode == TR_OP_GET_VALUE)
+        memcpy(value, address, bytes);
+    else if (opcode == TR_OP_SET_VALUE)
+        memcpy(address, value, bytes);
     else
-        memcpy(to, from, bytes);
+        memcpy(value, &address, sizeof address);
 }
 
+static inline bool may_join_streak(const tr_core *core, tr_element_room room, tr_element_call call) {
+    return core && (call.memory == TR_MEMORY_GM || call.bytes <= room.bytes);
+}
+
+__attribute__((noinline)) static bool take_any(uint8_t *address, tr_element_room room, const char *file,
+                                               tr_element_call call, void *value) {
+    tr_core *core = tr_current_core;
+    tr_site site = {file, call.line};
+    if (!may_join_streak(core, room, call) ||
+        !(tr_streaks_extend(&core->streaks, call.opcode, site, address, call.bytes, room.buffer) ||
+          tr_streaks_cover(&core->streaks, call.opcode, address, call.bytes, room.buffer)))
+        return submit(address, room, file, call, value);
+    make(call.opcode, address, value, call.bytes);
+    return room.buffer;
+}
+
+/* A word or a half that goes on with a streak needs no call, so no registers are saved for it. */
 bool tr_kernel_element(uint8_t *address, tr_element_room room, const char *file, tr_element_call call,
                        void *value) {
     tr_core *core = tr_current_core;
-    if (!core || (call.memory != TR_MEMORY_GM && call.bytes > room.bytes) ||
-        !(tr_streaks_extend(&core->streaks, call.opcode, (tr_site){file, call.line}, address, call.bytes,
-                            room.buffer) ||
-          tr_streaks_cover(&core->streaks, call.opcode, address, call.bytes, room.buffer)))
-        return submit(address, room, file, call, value);
-    if (call.opcode == TR_OP_GET_VALUE)
-        move(value, address, call.bytes);
-    else if (call.opcode == TR_OP_SET_VALUE)
-        move(address, value, call.bytes);
+    if ((call.bytes != 4 && call.bytes != 2) || !may_join_streak(core, room, call) ||
+        !tr_streaks_extend(&core->streaks, call.opcode, (tr_site){file, call.line}, address, call.bytes,
+                           room.buffer))
+        return take_any(address, room, file, call, value);
+    if (call.bytes == 4)
+        make(call.opcode, address, value, 4);
     else
-        memcpy(value, &address, sizeof address);
+        make(call.opcode, address, value, 2);
     return room.buffer;
 }

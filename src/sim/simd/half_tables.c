@@ -139,6 +139,10 @@ static void look_up_function(const tr_elements *span) {
     look_up_in(table_for(span), span);
 }
 
+bool tr_simd_looks_up(tr_span_function *compute) {
+    return compute == tr_simd_look_up || compute == look_up_function;
+}
+
 bool tr_simd_is_tabulated(tr_opcode opcode) {
     for (size_t i = 0; i < TR_LENGTH(tabulated); i++)
         if (tabulated[i] == opcode)

@@ -13,3 +13,5 @@ void tr_simd_install_half_tables(void);
 bool tr_simd_is_tabulated(tr_opcode opcode);
 /* A span function: gives the entry of `span->table` for the bits of each x. */
 void tr_simd_look_up(const tr_elements *span);
+/* Whether it is that, or one of the installed look-ups. */
+bool tr_simd_looks_up(tr_span_function *compute);
