@@ -109,16 +109,21 @@ VECTOR words lane_numbers(void) {
     return numbers;
 }
 
-/* The lanes of a and then of b whose numbers are even, or with `odd` 1 the others. */
-VECTOR floats alternate_lanes(floats a, floats b, unsigned odd) {
+/* The lanes of a and then of b that have those `numbers`. */
+VECTOR floats pick_lanes(floats a, floats b, words numbers) {
 #ifdef __clang__
     floats taken;
     for (unsigned lane = 0; lane < LANES; lane++)
-        taken[lane] = (2 * lane < LANES ? a : b)[2 * lane % LANES + odd];
+        taken[lane] = (numbers[lane] < LANES ? a : b)[numbers[lane] % LANES];
     return taken;
 #else
-    return __builtin_shuffle(a, b, 2 * lane_numbers() + odd);
+    return __builtin_shuffle(a, b, numbers);
 #endif
+}
+
+/* Those whose numbers are even, or with `odd` 1 the others. */
+VECTOR floats alternate_lanes(floats a, floats b, unsigned odd) {
+    return pick_lanes(a, b, 2 * lane_numbers() + odd);
 }
 
 /* Lane i gets lane i ^ `distance`. */

@@ -51,7 +51,22 @@ VECTOR void stream_fused(const tr_fused *fused, unsigned arrays) {
     size_t lines = (count - done) / LINE_FLOATS;
     if (done)
         store_part_of_line(fused, arrays, 0, 0, done);
-    for (tr_read_ahead ahead = tr_read_ahead_for(fused->span.x, lines, 1); lines; lines--) {
+    tr_read_ahead ahead = tr_read_ahead_for(fused->span.x, lines, 1);
+    /* Loads that straddle lines would cost more than moving the results' lanes. */
+    size_t skew = ((uintptr_t)fused->span.x / sizeof(float) + done) % LANES;
+    if (skew && skew <= done) {
+        const words moved = lane_numbers() + (uint32_t)skew;
+        for (floats earlier = fused_lanes(fused, arrays, done - skew); lines > 1; lines--) {
+            tr_read_ahead_turn(&ahead);
+#pragma GCC unroll 4
+            for (int k = 0; k < LINE_FLOATS; k += LANES, done += LANES) {
+                floats later = fused_lanes(fused, arrays, done - skew + LANES);
+                store_streaming(out + done, pick_lanes(earlier, later, moved));
+                earlier = later;
+            }
+        }
+    }
+    for (; lines; lines--) {
         tr_read_ahead_turn(&ahead);
 #pragma GCC unroll 4
         for (int k = 0; k < LINE_FLOATS; k += LANES, done += LANES)
