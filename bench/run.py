@@ -1,6 +1,7 @@
 """Measures Toprope beside its peers, for docs/reference/performance.md. Needs NumPy and PyTorch."""
 
 import argparse
+import ctypes
 import os
 import platform
 import re
@@ -14,6 +15,7 @@ import tables
 from suites import SUITES
 
 PAGE = product.ROOT / "docs/reference/performance.md"
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # of malloc.h
 
 
 def describe_machine(threads: int) -> str:
@@ -39,6 +41,9 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="put the tables and the chart in the manual")
     arguments = parser.parse_args()
 
+    # Or the page faults of PyTorch's intermediate results could be most of its time.
+    ctypes.CDLL(None).mallopt(M_MMAP_MAX, 0)
+    ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, -1)
     sections = {"machine": describe_machine(arguments.threads)}
     print(sections["machine"])
     results = {}

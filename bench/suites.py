@@ -27,7 +27,6 @@ SIZE_ON_950 = 2**21
 SMALL_TILE, LARGE_TILE, SOFTMAX_ROW = 128, 4096, 1024
 LEAST_THREADED_BYTES = 2**20
 MODEL_SCALE, GROWTH_SCALES = 8, (3, 30)
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # of malloc.h
 
 
 @dataclass
@@ -128,9 +127,6 @@ def operators(threads: int) -> Iterator[Row]:
 
 def models(threads: int) -> Iterator[Row]:
     """The operators of real models beside PyTorch, with checks off and on."""
-    # Or the page faults of PyTorch's intermediate results could be most of its time.
-    ctypes.CDLL(None).mallopt(M_MMAP_MAX, 0)
-    ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, -1)
     for name, make in MODELS.items():
         model = make(_torch(threads), MODEL_SCALE)
         rivals = {

@@ -4,7 +4,6 @@
 #include "sim/isa/maths/rows.h"
 #include "sim/isa/vector/map.h"
 #include "sim/machine/bounds.h"
-#include "toprope/elements/rearrange.h"
 
 static bool has_type(const tr_operand *operand, uint32_t types) {
     return TR_TYPE(operand->dtype) & types;
@@ -58,15 +57,13 @@ static bool reduction_fits(const tr_instruction *instruction) {
 static bool gather_fits(const tr_instruction *instruction, const tr_operand *table,
                         const tr_operand *regular) {
     const tr_operand *offsets = &instruction->operand[2];
-    uint64_t count = instruction->count, width = tr_operand_bits(instruction->operand) / 8, farthest = 0;
+    uint64_t count = instruction->count, width = tr_operand_bits(instruction->operand) / 8;
     if (!has_type(instruction->operand, TR_WORDS) || count * sizeof(uint32_t) > offsets->bytes ||
         count * width > regular->bytes)
         return false;
-    for (uint64_t i = 0; i < count; i++) {
-        uint8_t *element = tr_indexed_address(table, offsets, i, instruction->scalar[0].integer);
-        farthest = TR_MAX(farthest, (uintptr_t)element - (uintptr_t)table->address);
-    }
-    return farthest <= UINT32_MAX && farthest + width <= table->bytes;
+    uint32_t farthest =
+        tr_span_farthest_offset(offsets->address, count, (uint32_t)instruction->scalar[0].integer);
+    return farthest <= INT32_MAX && farthest + width <= table->bytes;
 }
 
 bool tr_is_surely_in_bounds(tr_core *core, const tr_instruction_row *row, const tr_instruction *instruction) {

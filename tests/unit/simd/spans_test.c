@@ -86,6 +86,11 @@ static void check_routine(const char *set, tr_elements span, tr_span_function *c
         span.x = x + 2, span.y = (selects || compares) && trial & 2 ? NULL : y, span.selector = selector;
         span.scalar[0] = random_scalar(span.dtype, selects),
         span.scalar[1] = random_scalar(span.dtype, false);
+        if (span.opcode == TR_OP_SHIFT_LEFT || span.opcode == TR_OP_SHIFT_RIGHT)
+            span.scalar[0].integer = (int64_t)tr_random_below(&seed, tr_dtype_bits(span.dtype) + 3) - 1,
+            span.mode = trial % 5 == 0;
+        if (compares && span.y && trial & 1)
+            memcpy(y, span.x, tr_dtype_bytes(span.dtype, span.count / 2));
         span.exact = trial & 4;
         bool in_place = trial & 1 && tr_dtype_bits(span.dtype) >= tr_dtype_bits(span.out_dtype) && !compares;
         assert_int_equal(tr_simd_choose(approximates ? set : "portable"), TR_OK);
@@ -222,6 +227,8 @@ UNIT_TEST(reduction_steps_match_the_portable_code) {
             for (tr_reduction_kind kind = TR_REDUCE_MAX; kind <= TR_REDUCE_MIN; kind++)
                 assert_int_equal(tr_span_find_extreme(values, count, kind),
                                  tr_span_find_extreme_portably(values, count, kind));
+            assert_int_equal(tr_span_farthest_offset(x, count, (uint32_t)trial << 24),
+                             tr_span_farthest_offset_portably(x, count, (uint32_t)trial << 24));
             memcpy(got, before, BYTES), memcpy(want, before, BYTES);
             tr_span_add_neighbours((float *)(got + GUARD), values, count / 2, dtype);
             tr_span_add_neighbours_portably((float *)(want + GUARD), values, count / 2, dtype);

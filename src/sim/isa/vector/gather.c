@@ -1,5 +1,6 @@
 /* The forms of Gather, Gatherb and Scatter, which reach one of their tensors through offsets. */
 #include "sim/isa/vector/rows.h"
+#include "sim/isa/vector/span.h"
 #include "sim/isa/vector/walk.h"
 #include "toprope/elements/rearrange.h"
 
@@ -129,6 +130,11 @@ static bool gathers_plainly(const indexing *how, const tr_instruction *instructi
     if (!how->table || !tr_lanes_are_consecutive(&how->lanes, out) ||
         (offsets->address < end && out->address < offsets->address + count * OFFSET_BYTES))
         return false;
+    const uint8_t *table = instruction->operand[1].address;
+    uint32_t farthest =
+        tr_span_farthest_offset(offsets->address, count, (uint32_t)instruction->scalar[0].integer);
+    if (farthest <= INT32_MAX && (end <= table || table + farthest + how->bytes <= out->address))
+        return true;
     bool overlaps = false;
     for (uint64_t i = 0; i < count; i++)
         overlaps |= (uintptr_t)table_address(how, instruction, i) + how->bytes - 1 - (uintptr_t)out->address <

@@ -82,6 +82,7 @@ typedef struct tr_span_table {
     void (*extreme_neighbours)(float *out, const float *in, size_t pairs, tr_reduction_kind kind);
     void (*add_eights)(float *out, const float *in, size_t groups); /* it has no portable code */
     double (*sum)(const float *values, size_t count);
+    uint32_t (*farthest_offset)(const uint8_t *offsets, size_t count, uint32_t base);
     void (*order)(uint32_t *order, const float *scores, size_t count, size_t run);
 } tr_span_table;
 
@@ -122,6 +123,11 @@ void tr_span_add_neighbours_portably(float *out, const float *in, size_t pairs, 
 /* The index of the extreme of one value or more, as tr_replaces_extreme chooses it. */
 size_t tr_span_find_extreme(const float *values, size_t count, tr_reduction_kind kind);
 size_t tr_span_find_extreme_portably(const float *values, size_t count, tr_reduction_kind kind);
+
+/* The largest of a gather's offsets plus `base`, in 32 bits. One that reaches backwards is above INT32_MAX.
+ */
+uint32_t tr_span_farthest_offset(const uint8_t *offsets, size_t count, uint32_t base);
+uint32_t tr_span_farthest_offset_portably(const uint8_t *offsets, size_t count, uint32_t base);
 
 /* The high-level calls' sum, in doubles. The chip sums in a tree, which is nearly as accurate. */
 double tr_span_sum(const float *values, size_t count);

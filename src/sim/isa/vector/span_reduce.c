@@ -24,6 +24,20 @@ size_t tr_span_find_extreme(const float *values, size_t count, tr_reduction_kind
                                           : tr_span_find_extreme_portably)(values, count, kind);
 }
 
+uint32_t tr_span_farthest_offset_portably(const uint8_t *offsets, size_t count, uint32_t base) {
+    uint32_t farthest = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t offset = (uint32_t)tr_bits_load(offsets, i, 32) + base;
+        farthest = offset > farthest ? offset : farthest;
+    }
+    return farthest;
+}
+
+uint32_t tr_span_farthest_offset(const uint8_t *offsets, size_t count, uint32_t base) {
+    return (tr_span_dispatch.farthest_offset ? tr_span_dispatch.farthest_offset
+                                             : tr_span_farthest_offset_portably)(offsets, count, base);
+}
+
 double tr_span_sum(const float *values, size_t count) {
     return (tr_span_dispatch.sum ? tr_span_dispatch.sum : tr_span_sum_in_lanes)(values, count);
 }

@@ -20,6 +20,8 @@
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t ints __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t words __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint16_t shorts __attribute__((vector_size(VECTOR_BYTES))); /* two to a lane */
+typedef int16_t signed_shorts __attribute__((vector_size(VECTOR_BYTES)));
 typedef floats loose_floats __attribute__((aligned(1), may_alias));
 
 enum {

@@ -73,6 +73,8 @@ VECTOR loop real_loop(const tr_elements *span, lane_function *function, unsigned
     REPEAT_FUNCTION(name, map_repeat(out, x, y, real_loop(span, lanes, TR_READS_X, TR_FLOAT32, effort)))
 #define INTEGERS(opcode, lanes, name, traits, expression)                                                    \
     BITS(opcode, lanes, name, TR_32_BIT_INTEGERS, traits, (uint32_t)span->scalar[0].integer, expression)
+#define SHORTS(opcode, lanes, name, traits, expression)                                                      \
+    BITS(opcode, lanes, name, TR_16_BIT_INTEGERS, traits, scalar_as_word(span), expression)
 #define BITS(opcode, lanes, name, types, traits, word, expression)                                           \
     LANE_FUNCTION(lanes, expression)                                                                         \
     static void name(const tr_elements *span) {                                                              \
@@ -111,6 +113,32 @@ static void mins_of_floats(const tr_elements *span) {
     (has_plain_limit(span) ? clamp_max_span : mins_span)(span);
 }
 
+/* in.s has the distance, and in.t the bits of a word that no element has got from its neighbour. */
+LANE_FUNCTION(shift_left_lanes, (words)in.x << ((words)in.s)[0] & (words)in.t)
+LANE_FUNCTION(shift_right_lanes, (words)in.x >> ((words)in.s)[0] & (words)in.t)
+LANE_FUNCTION(shift_ints_lanes, (ints)in.x >> ((words)in.s)[0])
+LANE_FUNCTION(shift_shorts_lanes, (signed_shorts)in.x >> (int16_t)((words)in.s)[0])
+
+static void shift_span(const tr_elements *span) {
+    unsigned bits = tr_dtype_bits(span->dtype);
+    if ((uint64_t)span->scalar[0].integer >= bits || span->mode) {
+        tr_span_compute_portably(span);
+        return;
+    }
+    uint32_t distance = (uint32_t)span->scalar[0].integer, all = UINT32_MAX >> (32 - bits);
+    uint32_t kept = span->opcode == TR_OP_SHIFT_LEFT ? all << distance & all : all >> distance;
+    loop how = word_loop(NULL, TR_READS_X, distance);
+    how.t = (floats)splat_word(kept * (UINT32_MAX / all));
+    if (span->opcode == TR_OP_SHIFT_LEFT)
+        how.function = shift_left_lanes, map_bits(span, shift_span, how);
+    else if (span->dtype == TR_INT32)
+        how.function = shift_ints_lanes, map_bits(span, shift_span, how);
+    else if (span->dtype == TR_INT16)
+        how.function = shift_shorts_lanes, map_bits(span, shift_span, how);
+    else
+        how.function = shift_right_lanes, map_bits(span, shift_span, how);
+}
+
 static void install_routine(tr_opcode opcode, uint32_t types, tr_span_function *function) {
     for (int dtype = 0; dtype < TR_DTYPE_LIMIT; dtype++)
         if (types & TR_TYPE(dtype))
@@ -135,6 +163,8 @@ static void install_elementwise(void) {
     install_routine(TR_OP_RSQRT, TR_TYPE(TR_FLOAT32), rsqrt_span);
     install_routine(TR_OP_MAXS, TR_TYPE(TR_FLOAT32), maxs_of_floats);
     install_routine(TR_OP_MINS, TR_TYPE(TR_FLOAT32), mins_of_floats);
+    install_routine(TR_OP_SHIFT_LEFT, TR_16_BIT_INTEGERS | TR_32_BIT_INTEGERS, shift_span);
+    install_routine(TR_OP_SHIFT_RIGHT, TR_16_BIT_INTEGERS | TR_32_BIT_INTEGERS, shift_span);
     install_routine(TR_OP_PLAIN_EXP, TR_TYPE(TR_FLOAT32), exp_span);
     install_routine(TR_OP_LOG, TR_TYPE(TR_FLOAT32), ln_span);
     install_routine(TR_OP_RINT, TR_TYPE(TR_FLOAT32), round_span);

@@ -68,6 +68,24 @@ VECTOR floats gelu(floats x) {
     return times_sigmoid(x, (TR_GELU_LINEAR + TR_GELU_CUBIC * x * x) * x, false);
 }
 
+/* 1.5 ULP. It is a + a p(a^2) for a = |x| near 0, and 1 - e^(a q(a) - a) beyond, which is 1 from 4 on. */
+VECTOR floats error_function(floats x) {
+    floats a = at_most(absolute(x), splat(4)), square = a * a;
+    floats p = mul_add(splat(-0.000620328647f), square, splat(0.00503218826f));
+    p = mul_add(p, square, splat(-0.0267914683f));
+    p = mul_add(p, square, splat(0.112824552f));
+    p = mul_add(p, square, splat(-0.376125515f));
+    p = mul_add(p, square, splat(0.128379151f));
+    floats q = mul_add(splat(-9.36454944e-06f), a, splat(0.000304330548f));
+    q = mul_add(q, a, splat(-0.00356826466f));
+    q = mul_add(q, a, splat(0.0236072037f));
+    q = mul_add(q, a, splat(-0.106059618f));
+    q = mul_add(q, a, splat(-0.635256886f));
+    q = mul_add(q, a, splat(-0.128622904f));
+    floats beyond = 1 - exponential(mul_add(q, a, -a), true);
+    return choose(equal(x, x), with_sign_of(choose(less(a, splat(0.875f)), mul_add(p, a, a), beyond), x), x);
+}
+
 /* (e^x - 1) / 2^halvings for x >= 0, with no cancellation near 0. */
 VECTOR floats exp_minus_one(floats x, int halvings) {
     reduced part = reduce_by_ln_2(x, EXPONENT_BIAS - halvings);
