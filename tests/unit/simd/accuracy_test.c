@@ -22,8 +22,8 @@ static const char *only_name;
 
 /* Where functions change regime, overflow or are not defined. Both signs of each are tried. */
 static const float landmarks[] = {
-    0,       0x1p-149f, 0x1p-126f,       0x1p-12f, 0.5f,     1,      1.5f, 2.5f,    10,      87,
-    88.3f,   88.72f,    88.7229f,        89.41f,   89.4161f, 103.9f, 104,  0x1p23f, 0x1p60f, 0x1p61f,
+    0,       0x1p-149f, 0x1p-126f,       0x1p-12f, 0.5f,   0.875f,   1,      1.5f, 2.5f,    4,       10,
+    87,      88.3f,     88.72f,          88.7229f, 89.41f, 89.4161f, 103.9f, 104,  0x1p23f, 0x1p60f, 0x1p61f,
     0x1p64f, 0x1p127f,  0x1.fffffep127f, INFINITY, NAN};
 
 typedef struct sweep {

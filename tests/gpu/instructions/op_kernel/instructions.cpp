@@ -52,6 +52,9 @@ public:
         Div(b, out, a, count);
         Max(out, out, b, count);
         Axpy(out, a, static_cast<T>(0.5f), count);
+        const float extremes[] = {0, -1e-40f, 0x1p-126f, 0x1.fffffep125f, -0x1p126f, 3e38f};
+        for (uint32_t i = 0; i < sizeof extremes / sizeof(float); i++)
+            out.SetValue(Below(count), static_cast<T>(extremes[i]));
         Reciprocal(spare, out, count);
         Duplicate(a, static_cast<T>(2), count / 2);
         Add(b, b[BLOCK], a, count / 2);
@@ -213,6 +216,8 @@ public:
                 {lengths, false, 15, 1});
         Extract(out[2048], indices[256].ReinterpretCast<uint32_t>(), out[1024], 2);
         TopK<T, false>(out[3072], indices[512], b, indices, {}, 5, TopkTiling(), {int(repeats), 64, 60});
+        Mins(a, a, static_cast<T>(1), 96); // for ties
+        Sort<T, true>(out[3584], a, indices.ReinterpretCast<uint32_t>(), b, 3);
     }
 
     __aicore__ inline void Rows() {
