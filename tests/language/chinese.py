@@ -1,5 +1,6 @@
 """Helps to judge Toprope's Chinese."""
 
+import atexit
 import functools
 import importlib.util
 import json
@@ -28,7 +29,9 @@ def _translator():
         "for line in sys.stdin: print(json.dumps(translate(json.loads(line).encode()).decode()), flush=True)"
     )
     env = {**os.environ, **CHINESE, "PYTHONPATH": str(BUILD / "python")}
-    return subprocess.Popen([sys.executable, "-c", script], stdin=PIPE, stdout=PIPE, text=True, env=env)
+    process = subprocess.Popen([sys.executable, "-c", script], stdin=PIPE, stdout=PIPE, text=True, env=env)
+    atexit.register(process.communicate)
+    return process
 
 
 def translate(texts):

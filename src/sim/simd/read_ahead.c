@@ -1,6 +1,7 @@
 #include "sim/simd/read_ahead.h"
 
 _Thread_local tr_read_ahead_round tr_read_ahead_now;
+_Thread_local uint32_t tr_read_ahead_ends[TR_READ_AHEAD_WALKS];
 
 static _Thread_local size_t last_rounds_work;
 
@@ -20,7 +21,7 @@ void tr_read_ahead_expect(const uintptr_t *addresses, unsigned count, size_t byt
  * first tile, from where it ended. */
 void tr_read_ahead_note_load(const void *source, size_t bytes) {
     static _Thread_local struct {
-        uintptr_t loaded[TR_READ_AHEAD_STREAMS], stride[TR_READ_AHEAD_STREAMS], next[TR_READ_AHEAD_STREAMS];
+        uintptr_t loaded[TR_READ_AHEAD_STREAMS], stride[TR_READ_AHEAD_STREAMS];
         unsigned count;
     } loads;
 
@@ -30,8 +31,9 @@ void tr_read_ahead_note_load(const void *source, size_t bytes) {
         return;
     unsigned n = loads.count++;
     uintptr_t stride = (uintptr_t)source - loads.loaded[n];
-    loads.next[n] = (uintptr_t)source + (stride == loads.stride[n] ? stride : bytes);
+    uintptr_t next[TR_READ_AHEAD_STREAMS] = {tr_read_ahead_now.address[0]}; /* the tile's first load set it */
+    next[n] = (uintptr_t)source + (stride == loads.stride[n] ? stride : bytes);
     loads.loaded[n] = (uintptr_t)source;
     loads.stride[n] = stride;
-    tr_read_ahead_expect(loads.next, loads.count, bytes);
+    tr_read_ahead_expect(next, loads.count, bytes);
 }

@@ -8,6 +8,7 @@
 enum {
     TR_HOST_LINE_BYTES = 64,
     TR_READ_AHEAD_STREAMS = 2,
+    TR_READ_AHEAD_WALKS = 4,
     TR_READ_AHEAD_LEAST_BYTES = 2048, /* shorter loads are not worth the bookkeeping */
     TR_READ_AHEAD_PACE_BITS = 8
 };
@@ -27,6 +28,24 @@ typedef struct tr_read_ahead_round {
 } tr_read_ahead_round;
 
 extern _Thread_local tr_read_ahead_round tr_read_ahead_now __attribute__((visibility("hidden")));
+
+/* The low bits of where recent loads ended. */
+extern _Thread_local uint32_t tr_read_ahead_ends[TR_READ_AHEAD_WALKS] __attribute__((visibility("hidden")));
+
+/* Whether a load starts at one of those. If not, it takes the oldest one's place. */
+static inline bool tr_read_ahead_continues_walk(const void *source, size_t bytes) {
+    uint32_t *ends = tr_read_ahead_ends, start = (uint32_t)(uintptr_t)source, end = start + (uint32_t)bytes;
+    for (int i = 0; i < TR_READ_AHEAD_WALKS; i++) {
+        if (ends[i] == start) {
+            ends[i] = end;
+            return true;
+        }
+    }
+#pragma GCC unroll 4
+    for (int i = TR_READ_AHEAD_WALKS - 1; i >= 0; i--)
+        ends[i] = i ? ends[i - 1] : end;
+    return false;
+}
 
 /* Starts a round that prefetches `bytes` at each of `count` addresses. */
 void tr_read_ahead_expect(const uintptr_t *addresses, unsigned count, size_t bytes);

@@ -35,15 +35,8 @@ VECTOR void copy_part_of_line(uint8_t *destination, const uint8_t *source, size_
 
 /* Where a load should prefetch. What lies after a short row is wanted only if that follows a recent one. */
 VECTOR uintptr_t ahead_of(const uint8_t *source, size_t bytes) {
-    static _Thread_local const uint8_t *ends[4];
-    for (size_t i = 0; i < TR_LENGTH(ends); i++)
-        if (ends[i] == source) {
-            ends[i] += bytes;
-            return (uintptr_t)source + PREFETCH_BYTES;
-        }
-    static _Thread_local unsigned next;
-    ends[next++ % TR_LENGTH(ends)] = source + bytes;
-    return (uintptr_t)source + (bytes > 2 * PREFETCH_BYTES ? PREFETCH_BYTES : 0);
+    bool goes_on = tr_read_ahead_continues_walk(source, bytes) || bytes > 2 * PREFETCH_BYTES;
+    return (uintptr_t)source + (goes_on ? PREFETCH_BYTES : 0);
 }
 
 VECTOR void copy_lines(uint8_t *destination, const uint8_t *source, size_t lines, uintptr_t ahead) {
