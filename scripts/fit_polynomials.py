@@ -14,7 +14,7 @@ def nodes(low: float, high: float) -> Reals:
 
 
 def fit(name: str, x: Reals, wanted: Reals, sensitivity: Reals, terms: int) -> None:
-    """Finds P(x) for `wanted`, where the largest of its errors times `sensitivity` is least (Lawson's method)."""
+    """Finds P(x) for `wanted`, with the least largest error times `sensitivity` (Lawson's method)."""
     basis, target = np.vander(x, terms) * sensitivity[:, None], wanted * sensitivity
     weights = np.ones_like(x)
     for _ in range(200):

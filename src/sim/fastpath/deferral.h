@@ -59,9 +59,9 @@ const uint8_t *tr_deferral_loaded_from(tr_core *core, const tr_operand *operand,
 bool tr_deferral_unary(tr_core *core, const tr_instruction *instruction, tr_span_function *compute);
 bool tr_deferral_binary(tr_core *core, const tr_instruction *instruction, tr_span_function *compute);
 
-/* For tiles.h: defers a copy of a link on other sources, and stores the results of a chain that is not here.
- */
+/* Defers a copy of an earlier link. A load's source is in global memory. */
 void tr_deferral_redo(tr_core *core, const tr_link *link, const uint8_t *const sources[TR_SOURCES]);
+/* Stores the results of a chain, which may be of another ring. */
 void tr_deferral_store_chain(tr_core *core, const tr_chain *chain, uint8_t *to, size_t count);
 
 /* Brings up to date what a scalar may read of an operand in the Unified Buffer. */

@@ -193,10 +193,10 @@ static void call_fused(making *self, tr_program_call *call, unsigned first, unsi
                                         .shift_sign = 1},
                               .position = first + length - 1};
     tr_source factor = factor_of(self, first);
-    unsigned reader = factor < TR_SOURCES ? self->positions[maker_of(self, first, factor)] : first;
+    unsigned head = factor < TR_SOURCES ? self->positions[maker_of(self, first, factor)] : first;
     if (factor < TR_SOURCES)
-        call->fused.factor = self->sequence->links[reader]->operation.scalar[0].real;
-    uint64_t read = bind_source(self, reader, TR_SOURCE_X, &call->span.x);
+        call->fused.factor = self->sequence->links[head]->operation.scalar[0].real;
+    uint64_t read = bind_source(self, head, TR_SOURCE_X, &call->span.x);
     tr_fused_term vacant = TR_FUSED_SCALE;
     for (unsigned position = first; position < first + length; position++) {
         const tr_operation *operation = &self->sequence->links[position]->operation;
