@@ -7,7 +7,7 @@
 
 enum {
     OLDEST_CAPABILITY = 80, /* for asynchronous copies */
-    RESERVED_BYTES = 1024,  /* of shared memory, that the driver keeps for each thread block */
+    RESERVED_BYTES = 1024   /* of shared memory, that the driver keeps for each thread block */
 };
 
 tr_cuda_driver tr_cuda;

@@ -14,8 +14,7 @@ void tr_deferral_fill(tr_core *core, uint64_t end) {
     if (end <= core->filled[TR_MEMORY_UB])
         return;
     core->fast->deferral.garbage_end = TR_MAX(core->fast->deferral.garbage_end, (uint32_t)end);
-    if (core->fast->mode != TR_FAST_PENDING)
-        tr_fast_path_set_mode(core, TR_FAST_PENDING);
+    tr_fast_path_mark_pending(core);
 }
 
 static uint64_t bit(unsigned link) {
@@ -160,8 +159,7 @@ TR_ALWAYS_INLINE bool admit(tr_core *core, tr_place *place, size_t count, uint64
     state->computed &= ~bit(index);
     state->scalar_accesses = 0;
     state->next_link = (uint8_t)((index + 1) % TR_MAX_LINKS);
-    if (core->fast->mode != TR_FAST_PENDING)
-        tr_fast_path_set_mode(core, TR_FAST_PENDING);
+    tr_fast_path_mark_pending(core);
     return true;
 }
 

@@ -39,6 +39,12 @@ struct tr_fast_core {
 /* Also tells the kernel what follows from the mode. */
 void tr_fast_path_set_mode(tr_core *core, tr_fast_mode mode);
 
+/* Whenever something is deferred. */
+static inline void tr_fast_path_mark_pending(tr_core *core) {
+    if (core->fast->mode != TR_FAST_PENDING)
+        tr_fast_path_set_mode(core, TR_FAST_PENDING);
+}
+
 /* Before anything but tiles.c calls on deferral. */
 static inline void tr_fast_path_settle(tr_core *core) {
     if (core->fast->tiles.followed || core->fast->tiles.owed_count)

@@ -220,15 +220,14 @@ static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
     count_scalar(core, instruction);
     const tr_operand *element = instruction->operand;
     bool reads = instruction->opcode == TR_OP_GET_VALUE;
-    if (reads && element->memory == TR_MEMORY_UB && core->fast->mode == TR_FAST_PENDING &&
-        instruction->count <= element->bytes) {
+    bool is_in_ub_tensor = element->memory == TR_MEMORY_UB && instruction->count <= element->bytes;
+    if (reads && is_in_ub_tensor && core->fast->mode == TR_FAST_PENDING) {
         tr_fast_path_settle(core);
         tr_deferral_flush_operand(core, element);
     } else if (!reads || element->memory != TR_MEMORY_GM) {
         tr_fast_path_flush(core);
     }
-    if (!core->events && !core->fast->is_watched && element->memory == TR_MEMORY_UB &&
-        instruction->count <= element->bytes)
+    if (!core->events && !core->fast->is_watched && is_in_ub_tensor)
         tr_form_scalar.execute(&tr_instruction_table[instruction->opcode], instruction, &core->unit);
     else
         tr_execute(core, instruction);

@@ -47,8 +47,7 @@ bool tr_tiles_load(tr_core *core, const tr_operand *to, const uint8_t *from, uin
             return false;
         tiles->position = 0;
         deferral->holds_inputs = true;
-        if (core->fast->mode != TR_FAST_PENDING)
-            tr_fast_path_set_mode(core, TR_FAST_PENDING);
+        tr_fast_path_mark_pending(core);
     }
     const tr_link *link = &tiles->followed->links[tiles->position];
     if (tiles->position == tiles->followed->length || !is_load(link) || !writes(link, to, bytes))

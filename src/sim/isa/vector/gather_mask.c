@@ -82,23 +82,27 @@ static void describe(const tr_instruction_row *row, const tr_instruction *instru
                            instruction->repeats * tr_ceil_div(bytes, TR_REPEAT_BYTES));
 }
 
-/* Gives how many elements it kept. */
-static inline uint64_t pack(const tr_instruction *given, unsigned bits) {
-    const tr_instruction copy = *given, *instruction = &copy; /* which no store can change */
+/* A built-in pattern keeps elements at even distances. */
+static inline uint64_t pack_evenly(const tr_instruction *instruction, unsigned pattern, unsigned bits) {
+    const tr_operand *source = &instruction->operand[SOURCE];
+    uint64_t elements = elements_in_repeat(instruction), kept = 0;
+    unsigned first = (unsigned)__builtin_ctz(pattern), step = 8 / (unsigned)__builtin_popcount(pattern);
+    for (uint64_t repeat = 0; repeat < instruction->repeats; repeat++) {
+        const uint8_t *start = source->address + repeat * source->repeat_stride * TR_BLOCK_BYTES;
+        for (uint64_t i = first; i < elements; i += step)
+            tr_bits_store(instruction->operand[0].address, kept++, bits, tr_bits_load(start, i, bits));
+    }
+    return kept;
+}
+
+static inline uint64_t pack_bit_by_bit(const tr_instruction *instruction, unsigned bits) {
     const tr_operand *source = &instruction->operand[SOURCE];
     uint64_t elements = elements_in_repeat(instruction), kept = 0;
     /* The destination may lie over the pattern, so what `describe` counted is the most that may be stored. */
     uint64_t limit = count_kept(instruction, elements, UINT64_MAX);
-    /* A built-in pattern keeps elements at even distances. */
-    unsigned even = instruction->operand_count <= PATTERN && source->block_stride == 1 && bits >= 8
-                        ? pattern_byte(instruction, 0, 0, 8)
-                        : 0;
-    unsigned step = even ? 8 / (unsigned)__builtin_popcount(even) : 0;
     for (uint64_t repeat = 0; repeat < instruction->repeats; repeat++) {
         const uint8_t *start = source->address + repeat * source->repeat_stride * TR_BLOCK_BYTES;
-        for (uint64_t i = (unsigned)__builtin_ctz(even | 0x100); even && i < elements; i += step)
-            tr_bits_store(instruction->operand[0].address, kept++, bits, tr_bits_load(start, i, bits));
-        for (uint64_t first = 0; !even && first < elements; first += 8) {
+        for (uint64_t first = 0; first < elements; first += 8) {
             for (unsigned left = pattern_byte(instruction, repeat, first, elements); left && kept < limit;
                  left &= left - 1) {
                 uint64_t byte = (first + (unsigned)__builtin_ctz(left)) * bits / 8;
@@ -110,6 +114,15 @@ static inline uint64_t pack(const tr_instruction *given, unsigned bits) {
         }
     }
     return kept;
+}
+
+/* Gives how many elements it kept. */
+static inline uint64_t pack(const tr_instruction *given, unsigned bits) {
+    const tr_instruction copy = *given; /* which no store can change */
+    unsigned built_in = copy.operand_count <= PATTERN ? pattern_byte(&copy, 0, 0, 8) : 0;
+    return built_in && copy.operand[SOURCE].block_stride == 1 && bits >= 8
+               ? pack_evenly(&copy, built_in, bits)
+               : pack_bit_by_bit(&copy, bits);
 }
 
 __attribute__((flatten)) static void execute(const tr_instruction_row *row, const tr_instruction *instruction,

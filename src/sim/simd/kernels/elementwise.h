@@ -119,24 +119,26 @@ LANE_FUNCTION(shift_right_lanes, (words)in.x >> ((words)in.s)[0] & (words)in.t)
 LANE_FUNCTION(shift_ints_lanes, (ints)in.x >> ((words)in.s)[0])
 LANE_FUNCTION(shift_shorts_lanes, (signed_shorts)in.x >> (int16_t)((words)in.s)[0])
 
-static void shift_span(const tr_elements *span) {
-    unsigned bits = tr_dtype_bits(span->dtype);
-    if ((uint64_t)span->scalar[0].integer >= bits || span->mode) {
-        tr_span_compute_portably(span);
-        return;
-    }
-    uint32_t distance = (uint32_t)span->scalar[0].integer, all = UINT32_MAX >> (32 - bits);
+VECTOR loop shift_loop(const tr_elements *span, lane_function *function) {
+    uint32_t distance = (uint32_t)span->scalar[0].integer,
+             all = UINT32_MAX >> (32 - tr_dtype_bits(span->dtype));
     uint32_t kept = span->opcode == TR_OP_SHIFT_LEFT ? all << distance & all : all >> distance;
-    loop how = word_loop(NULL, TR_READS_X, distance);
+    loop how = word_loop(function, TR_READS_X, distance);
     how.t = (floats)splat_word(kept * (UINT32_MAX / all));
-    if (span->opcode == TR_OP_SHIFT_LEFT)
-        how.function = shift_left_lanes, map_bits(span, shift_span, how);
+    return how;
+}
+
+static void shift_span(const tr_elements *span) {
+    if ((uint64_t)span->scalar[0].integer >= tr_dtype_bits(span->dtype) || span->mode)
+        tr_span_compute_portably(span);
+    else if (span->opcode == TR_OP_SHIFT_LEFT)
+        map_bits(span, shift_span, shift_loop(span, shift_left_lanes));
     else if (span->dtype == TR_INT32)
-        how.function = shift_ints_lanes, map_bits(span, shift_span, how);
+        map_bits(span, shift_span, shift_loop(span, shift_ints_lanes));
     else if (span->dtype == TR_INT16)
-        how.function = shift_shorts_lanes, map_bits(span, shift_span, how);
+        map_bits(span, shift_span, shift_loop(span, shift_shorts_lanes));
     else
-        how.function = shift_right_lanes, map_bits(span, shift_span, how);
+        map_bits(span, shift_span, shift_loop(span, shift_right_lanes));
 }
 
 static void install_routine(tr_opcode opcode, uint32_t types, tr_span_function *function) {
