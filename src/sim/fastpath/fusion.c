@@ -13,13 +13,16 @@ enum {
     KNOWN_CHAINS = 6,
     /* So that making a table adds at most half to the time already spent. */
     ELEMENTS_BEFORE_TABLE = 2 * TR_HALVES,
-    /* A look-up takes as long as this many of the simplest links. */
-    LINKS_PER_LOOK_UP = 4
+    /* A chain that does not come again, or soon loses its place, is not worth a recipe. */
+    RUNS_BEFORE_LOOPS = 2,
+    /* The time of a look-up and of the simplest call, in that of a loop's step. */
+    STEPS_PER_LOOK_UP = 24,
+    STEPS_PER_CALL = 6
 };
 
-/* All that a program depends on besides its operations. Sets of links count from the first one. */
+/* All that a program depends on besides its operations. The members count from the first one. */
 typedef struct outline {
-    uint64_t members, kept;
+    uint64_t members, kept, recount;
     const char *instruction_set;
     bool exact;
 } outline;
@@ -27,8 +30,9 @@ typedef struct outline {
 typedef struct known_chain {
     outline outline;
     tr_operation operations[TR_MAX_LINKS];
-    size_t elements; /* that it has stored */
-    bool is_slower_than_table, has_table;
+    size_t elements; /* that it has stored with these scalars */
+    unsigned runs;
+    bool has_loops, is_slower_than_table, has_table;
     uint16_t *table; /* the memory outlasts the chain */
     tr_program program;
 } known_chain;
@@ -45,64 +49,104 @@ tr_fusion *tr_fusion_new(void) {
     fusion->scratch = fusion->room + -(uintptr_t)fusion->room % TR_HOST_LINE_BYTES;
     const tr_link link = {
         {tr_simd_look_up, .dtype = TR_UINT16, .out_dtype = TR_UINT16, .origin = {TR_ORIGIN_GLOBAL}}};
-    tr_program_make(&fusion->look_up, &(tr_sequence){{&link}, .length = 1}, 0, false, fusion->scratch);
+    tr_program_make(&fusion->look_up, &(tr_sequence){{&link}, .length = 1}, false, fusion->scratch);
     return fusion;
 }
 
-static void put_in_order(const tr_chain *chain, tr_sequence *sequence) {
+static void put_in_order(const tr_chain *chain, uint64_t kept, tr_sequence *sequence) {
     unsigned length = 0;
+    sequence->kept = sequence->recount = 0;
     for (uint64_t rest = tr_links_counted_from(chain->oldest, chain->members); rest;
          rest &= rest - 1, length++) {
         unsigned index = ((unsigned)__builtin_ctzll(rest) + chain->oldest) % TR_MAX_LINKS;
         sequence->index[length] = (uint8_t)index;
+        sequence->position[index] = (uint8_t)length;
         sequence->links[length] = &chain->ring[index];
     }
+    for (unsigned i = 0; kept && i < length; i++) {
+        sequence->kept |= (kept >> sequence->index[i] & 1) << i;
+        sequence->recount |= (uint64_t)(i && sequence->links[i]->count != sequence->links[i - 1]->count) << i;
+    }
     sequence->length = length;
+    sequence->exact = chain->exact;
 }
 
-static bool is_the_same(const known_chain *known, const outline *wanted, const tr_sequence *sequence) {
+typedef enum likeness {
+    UNLIKE,
+    OTHER_SCALARS,
+    THE_SAME
+} likeness;
+
+static likeness compare(const known_chain *known, const outline *wanted, const tr_sequence *sequence) {
     const outline *own = &known->outline;
-    if (own->members != wanted->members || own->kept != wanted->kept ||
+    if (own->members != wanted->members || own->kept != wanted->kept || own->recount != wanted->recount ||
         own->instruction_set != wanted->instruction_set || own->exact != wanted->exact)
-        return false;
+        return UNLIKE;
+    likeness found = THE_SAME;
+    for (unsigned i = 0; i < sequence->length; i++) {
+        const tr_operation *one = &known->operations[i], *other = &sequence->links[i]->operation;
+        /* NOLINTBEGIN(bugprone-suspicious-memory-comparison): a scalar's bits are what counts */
+        if (memcmp(one, other, sizeof *one) == 0)
+            continue;
+        /* NOLINTEND(bugprone-suspicious-memory-comparison) */
+        if (memcmp(one, other, offsetof(tr_operation, scalar)) != 0 || tr_scalar_shapes_recipe(one->opcode))
+            return UNLIKE;
+        found = OTHER_SCALARS;
+    }
+    return found;
+}
+
+static void take_operations(known_chain *known, const tr_sequence *sequence) {
     for (unsigned i = 0; i < sequence->length; i++)
-        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a scalar's bits are what counts */
-        if (memcmp(&known->operations[i], &sequence->links[i]->operation, sizeof(tr_operation)) != 0)
-            return false;
-    return true;
+        known->operations[i] = sequence->links[i]->operation;
+    known->elements = 0;
+    known->has_table = false;
 }
 
 static bool is_slower_than_table(const tr_program *program) {
-    bool has_slow_function = false;
-    for (unsigned i = 0; i < program->length; i++)
-        has_slow_function |= tr_simd_is_tabulated(program->calls[i].span.opcode);
-    return program->length > (has_slow_function ? 1 : LINKS_PER_LOOK_UP);
+    unsigned steps = 0;
+    for (const tr_program_call *call = program->calls; call < program->calls + program->length;) {
+        steps += call->loop                                ? call->loop->step_count
+                 : tr_simd_is_tabulated(call->span.opcode) ? STEPS_PER_LOOK_UP
+                                                           : STEPS_PER_CALL;
+        call += call->loop ? call->loop->length : 1;
+    }
+    return steps > STEPS_PER_LOOK_UP;
 }
 
-static known_chain *recall(tr_fusion *fusion, const tr_chain *chain, const tr_sequence *sequence,
-                           uint64_t kept) {
-    unsigned first = sequence->index[0];
-    outline wanted = {tr_links_counted_from(first, chain->members), tr_links_counted_from(first, kept),
-                      tr_simd_current(), chain->exact};
-    for (known_chain *each = fusion->known; each < fusion->known + KNOWN_CHAINS; each++)
-        if (is_the_same(each, &wanted, sequence))
+static void make_program(tr_fusion *fusion, known_chain *known, const tr_sequence *sequence, bool has_loops) {
+    known->has_loops = has_loops;
+    tr_program_make(&known->program, sequence, has_loops, fusion->scratch);
+    known->is_slower_than_table = is_slower_than_table(&known->program);
+}
+
+static known_chain *recall(tr_fusion *fusion, const tr_chain *chain, const tr_sequence *sequence) {
+    outline wanted = {tr_links_counted_from(sequence->index[0], chain->members), sequence->kept,
+                      sequence->recount, tr_simd_current(), chain->exact};
+    for (known_chain *each = fusion->known; each < fusion->known + KNOWN_CHAINS; each++) {
+        likeness found = compare(each, &wanted, sequence);
+        if (found == OTHER_SCALARS) {
+            take_operations(each, sequence);
+            tr_program_take_scalars(&each->program, sequence);
+        }
+        if (found != UNLIKE)
             return each;
+    }
     known_chain *fresh = &fusion->known[fusion->next_replaced++ % KNOWN_CHAINS];
     fresh->outline = wanted;
-    for (unsigned i = 0; i < sequence->length; i++)
-        fresh->operations[i] = sequence->links[i]->operation;
-    fresh->elements = 0;
-    fresh->has_table = false;
-    tr_program_make(&fresh->program, sequence, kept, chain->exact, fusion->scratch);
-    fresh->is_slower_than_table = is_slower_than_table(&fresh->program);
+    fresh->runs = 0;
+    take_operations(fresh, sequence);
+    make_program(fusion, fresh, sequence, false);
     return fresh;
 }
 
 /* The chain's program, aimed at its arrays. */
 static known_chain *prepare(tr_fusion *fusion, const tr_chain *chain, uint64_t kept) {
     tr_sequence sequence;
-    put_in_order(chain, &sequence);
-    known_chain *known = recall(fusion, chain, &sequence, kept);
+    put_in_order(chain, kept, &sequence);
+    known_chain *known = recall(fusion, chain, &sequence);
+    if (!known->has_loops && known->runs++ == RUNS_BEFORE_LOOPS)
+        make_program(fusion, known, &sequence, true);
     tr_program_aim(&known->program, &sequence);
     return known;
 }

@@ -40,10 +40,10 @@ static inline uint64_t tr_links_counted_from(unsigned first, uint64_t links) {
 /* What an instruction computes, wherever its arrays are. It has no padding, so that bytes compare. */
 typedef struct tr_operation {
     tr_span_function *compute; /* NULL for a copy */
-    tr_scalar scalar[2];
     uint16_t opcode;
     uint8_t dtype, out_dtype, mode;
     uint8_t origin[TR_SOURCES];
+    tr_scalar scalar[2];
 } tr_operation;
 
 /* An instruction over consecutive elements. */

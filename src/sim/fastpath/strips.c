@@ -19,7 +19,7 @@ typedef struct progress {
 
 void tr_program_aim(tr_program *program, const tr_sequence *sequence) {
     for (unsigned i = 0; i < program->length; i++)
-        program->calls[i].count = sequence->links[program->calls[i].position]->count;
+        program->calls[i].count = sequence->links[i]->count;
     for (const tr_cursor *each = program->cursors; each < program->cursors + program->cursor_count; each++) {
         const tr_link *link = sequence->links[each->position];
         *each->pointer = each->source == TR_SOURCES ? link->out : link->source[each->source];
@@ -33,38 +33,78 @@ static void find_inputs(const tr_program *program, progress *at) {
             at->inputs[at->input_count++] = each;
 }
 
-/* A strip prefetches each input two strips on. The next one's first loop would overtake the last lines. */
-static void read_ahead(const tr_program *program, const progress *at) {
+/* Prefetches each input two strips on. The next one's first loop would overtake the last lines. */
+static void read_ahead(const tr_program *program, const progress *at, size_t count) {
     uintptr_t ahead[TR_READ_AHEAD_STREAMS];
     for (unsigned i = 0; i < at->input_count; i++)
         ahead[i] = (uintptr_t)*at->inputs[i]->pointer + 2 * program->strip * at->inputs[i]->width;
-    tr_read_ahead_expect(ahead, at->input_count, program->strip * at->inputs[0]->width);
+    if (at->input_count)
+        tr_read_ahead_expect(ahead, at->input_count, count * at->inputs[0]->width);
+}
+
+static void move_on(tr_program *program, progress *at, size_t count) {
+    for (const tr_cursor *each = program->cursors; each < program->cursors + program->cursor_count; each++)
+        *each->pointer = (const uint8_t *)*each->pointer + count * each->width;
+    at->done += count;
+}
+
+static void compute(const tr_program_call *call, const tr_elements *span, const void *z) {
+    if (z && z != span->out)
+        memcpy(span->out, z, tr_dtype_bytes(span->out_dtype, span->count));
+    call->compute(span);
+}
+
+static const void *skip(const void *array, tr_dtype dtype, size_t count) {
+    return array ? tr_element_at(array, dtype, count) : NULL;
+}
+
+/* The elements of a strip that a loop has left. */
+static void compute_rest(const tr_program_call *call, size_t done, size_t count) {
+    tr_elements rest = call->span;
+    rest.x = skip(rest.x, rest.dtype, done);
+    rest.y = skip(rest.y, rest.dtype, done);
+    rest.out = tr_element_at(rest.out, rest.out_dtype, done);
+    rest.count = count - done;
+    compute(call, &rest, skip(call->z, rest.out_dtype, done));
 }
 
 /* Gives the number of elements that it did. */
 static size_t run_strip(tr_program *program, progress *at, size_t most) {
-    if (at->input_count && most == program->strip)
-        read_ahead(program, at);
-    size_t done = at->done, count = TR_MIN(most, at->end - done);
-    for (tr_program_call *call = program->calls, *end = call + program->length; call < end; call++) {
-        if (done >= call->count)
+    if (most == program->strip)
+        read_ahead(program, at, most);
+    size_t count = TR_MIN(most, at->end - at->done);
+    for (tr_program_call *call = program->calls, *end = call + program->length, *next; call < end; call = next) {
+        next = call + (call->loop ? call->loop->length : 1);
+        if (at->done >= call->count)
             continue;
-        call->span.count = TR_MIN(count, call->count - done);
-        if (call->z && call->z != call->span.out)
-            memcpy(call->span.out, call->z, tr_dtype_bytes(call->span.out_dtype, call->span.count));
-        call->compute(&call->span);
+        call->span.count = TR_MIN(count, call->count - at->done);
+        if (!call->loop) {
+            compute(call, &call->span, call->z);
+            continue;
+        }
+        size_t done = tr_program_run_loop(call->loop, call->span.count, next[-1].span.streams);
+        for (const tr_program_call *each = call; done < call->span.count && each < next; each++)
+            compute_rest(each, done, call->span.count);
     }
-    for (const tr_cursor *each = program->cursors; each < program->cursors + program->cursor_count; each++)
-        *each->pointer = (const uint8_t *)*each->pointer + count * each->width;
-    at->done += count;
+    move_on(program, at, count);
     return count;
+}
+
+/* A loop that is the whole program needs no strips, unless it ends early. */
+static void run_whole(tr_program *program, progress *at, bool streams) {
+    tr_program_loop *loop = program->calls[0].loop;
+    if (program->length == 1 || !loop || loop->length < program->length)
+        return;
+    read_ahead(program, at, at->end);
+    move_on(program, at, tr_program_run_loop(loop, at->end, streams));
 }
 
 void tr_program_keep(tr_program *program) {
     progress at = {0};
     for (unsigned i = 0; i < program->length; i++)
         at.end = TR_MAX(at.end, program->calls[i].count);
-    for (find_inputs(program, &at); at.done < at.end;)
+    find_inputs(program, &at);
+    for (run_whole(program, &at, false); at.done < at.end;)
         run_strip(program, &at, program->strip);
 }
 
@@ -85,8 +125,8 @@ static void stream_strips(tr_program *program, progress *at, uint8_t *destinatio
     }
 }
 
-static bool ends_fused(const tr_program *program) {
-    return program->calls[program->length - 1].compute == tr_span_dispatch.fused;
+static bool ends_in_loop(const tr_program *program) {
+    return program->loop_count && program->loops[program->loop_count - 1].streaming_code;
 }
 
 /* Has the last call write to the destination itself. A look-up streams only from a line's start, which a
@@ -95,13 +135,14 @@ static void store_directly(tr_program *program, progress *at, uint8_t *destinati
     tr_elements *last = &program->calls[program->length - 1].span;
     void *piece = last->out;
     size_t width = tr_dtype_bytes(last->out_dtype, 1), lead = -(uintptr_t)destination % LINE / width;
-    bool looks_up = streams && !ends_fused(program);
+    bool looks_up = streams && !ends_in_loop(program);
     last->out = destination;
     if (streams && lead) {
         __builtin_prefetch(destination + at->end * width, 1);
         if (looks_up)
             run_strip(program, at, lead);
     }
+    run_whole(program, at, streams);
     /* Strips keep results in the cache and fetch ahead. One call of arithmetic needs neither. */
     size_t strip = program->length == 1 && !looks_up ? SIZE_MAX : program->strip;
     for (last->streams = streams; at->done < at->end; run_strip(program, at, strip))
@@ -114,7 +155,7 @@ static void store_directly(tr_program *program, progress *at, uint8_t *destinati
  * would cost more than that gains. */
 static bool can_stream_directly(const tr_program *program, const uint8_t *destination) {
     const tr_program_call *last = &program->calls[program->length - 1];
-    return (ends_fused(program) || (program->length == 1 && tr_simd_looks_up(last->compute))) &&
+    return (ends_in_loop(program) || (program->length == 1 && tr_simd_looks_up(last->compute))) &&
            (uintptr_t)destination % tr_dtype_bytes(last->span.out_dtype, 1) == 0;
 }
 

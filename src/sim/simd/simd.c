@@ -6,6 +6,7 @@
 #include "sim/isa/cube/gemm_kernels.h"
 #include "sim/isa/vector/span.h"
 #include "sim/simd/half_tables.h"
+#include "sim/simd/loops/target.h"
 #include "sim/simd/sets/install.h"
 
 #include <strings.h>
@@ -13,6 +14,7 @@
 typedef struct instruction_set {
     const char *name;
     void (*install)(void);
+    const tr_loop_target *loops;
 } instruction_set;
 
 static instruction_set sets[3] = {{"portable", NULL}};
@@ -27,11 +29,11 @@ static void find_sets(void) {
     /* Every CPU with these two has F16C. */
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
         return;
-    sets[set_count++] = (instruction_set){"avx2", tr_simd_install_avx2};
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
-        sets[set_count++] = (instruction_set){"avx512", tr_simd_install_avx512};
+    sets[set_count++] = (instruction_set){"avx2", tr_simd_install_avx2, &tr_loop_avx2};
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        sets[set_count++] = (instruction_set){"avx512", tr_simd_install_avx512, &tr_loop_avx512};
 #elif defined(__aarch64__)
-    sets[set_count++] = (instruction_set){"neon", tr_simd_install_neon};
+    sets[set_count++] = (instruction_set){"neon", tr_simd_install_neon, &tr_loop_neon};
 #endif
 }
 
@@ -42,6 +44,7 @@ static void install(size_t index) {
         tr_gemm_kernels = portable_gemm;
     }
     current = index;
+    tr_loop_current_target = sets[current].loops;
     if (current) {
         sets[current].install();
         tr_simd_install_half_tables();

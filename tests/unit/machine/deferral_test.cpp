@@ -3,7 +3,6 @@
 #include "kernel_fixture.h"
 
 #include "base/random.h"
-#include "sim/isa/vector/span.h"
 #include "sim/simd/simd.h"
 
 #include <cmath>
@@ -168,7 +167,7 @@ private:
     template <typename T> LocalTensor<T> local(uint32_t index) {
         uint32_t place = index ? index : tile % 2 * (BUFFERS - 1);
         // A fused loop may give another of its operands' NaNs, which would show when read as the other type.
-        bool is_second = (sizeof(T) == 2) != (is_odd() && !below(4) && !tr_span_dispatch.fused);
+        bool is_second = (sizeof(T) == 2) != (is_odd() && !below(4) && tr_simd_current() == tr_simd_name(0));
         uint32_t offset = is_odd() && place + 1 < BUFFERS ? 64 * below(4) : 0;
         return memory[(is_second * BUFFERS + place) * LENGTH + offset].template ReinterpretCast<T>();
     }

@@ -26,44 +26,12 @@ typedef struct tr_elements {
     tr_dtype dtype, out_dtype; /* of the sources, and of `out` */
     uint8_t mode;
     bool exact; /* TR_NUMERICS_EXACT */
-    /* Advice to a look-up or a fused loop: `out` is global memory that they do not read, and is best written
-     * past the host's caches. It is aligned to its elements, and for a look-up to a line. */
+    /* Advice to a look-up: `out` is global memory that it does not read, and is best written past the host's
+     * caches. It is aligned to a line. */
     bool streams;
 } tr_elements;
 
 typedef void tr_span_function(const tr_elements *span);
-
-typedef enum tr_fused_term {
-    TR_FUSED_SCALE,
-    TR_FUSED_SHIFT,
-    TR_FUSED_RESCALE,
-    TR_FUSED_TERMS
-} tr_fused_term;
-
-/* Up to four instructions on floats as one: (x factor scale ± shift) rescale, rounded after each operation.
- * That is a step of Horner's or of Newton's method, or a normalisation. */
-typedef struct tr_fused {
-    tr_elements span;
-    const void *array[TR_FUSED_TERMS]; /* NULL for a term that is its `scalar` */
-    float factor, scalar[TR_FUSED_TERMS], shift_sign;
-} tr_fused;
-
-typedef enum tr_exp_term {
-    TR_EXP_SCALE,
-    TR_EXP_SHIFT,
-    TR_EXP_LIMIT,
-    TR_EXP_ITSELF,
-    TR_EXP_OFFSET,
-    TR_EXP_TERMS
-} tr_exp_term;
-
-/* Exp of floats and the instructions with a scalar around it as one: exp(min(x scale + shift, limit)) +
- * offset, rounded after each operation. Activations and softmax are built on that. The limit is not zero or
- * NaN, and with a shift the scale is 1 or -1, so that one rounding serves both. */
-typedef struct tr_fused_exp {
-    tr_elements span;
-    float scalar[TR_EXP_TERMS];
-} tr_fused_exp;
 
 /* A null entry stands for the portable code. That computes halves and bfloat16s by a cast to float, the
  * row's float routine and a cast back, so filling those three speeds up all of them. Saturation is applied
@@ -72,8 +40,6 @@ typedef struct tr_span_table {
     tr_span_function *elementwise[TR_OPCODE_COUNT][TR_DTYPE_LIMIT];            /* operands all of one type */
     tr_span_function *cast[TR_DTYPE_LIMIT][TR_DTYPE_LIMIT][TR_ROUNDING_COUNT]; /* from, to, mode */
     tr_repeat_functions repeat;
-    /* These take the span of a tr_fused or a tr_fused_exp, and have no portable code. */
-    tr_span_function *fused, *fused_exp;
     tr_span_function *saturate[TR_DTYPE_LIMIT];
     void (*add_neighbours)(float *out, const float *in, size_t pairs, tr_dtype dtype);
     size_t (*find_extreme)(const float *values, size_t count, tr_reduction_kind kind);

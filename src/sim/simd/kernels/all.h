@@ -4,14 +4,12 @@
 #include "sim/simd/kernels/casts.h"
 #include "sim/simd/kernels/copies.h"
 #include "sim/simd/kernels/elementwise.h"
-#include "sim/simd/kernels/fused.h"
 #include "sim/simd/kernels/products.h"
 #include "sim/simd/kernels/reductions.h"
 #include "sim/simd/kernels/selection.h"
 #include "sim/simd/kernels/sorting.h"
 
 static void install_all(void) {
-    install_fused();
     install_casts();
     install_copies();
     install_elementwise();

@@ -42,13 +42,10 @@ VECTOR floats middle_of_interval(floats x, int bits) {
 }
 
 VECTOR floats round_to_9_bits(floats x) {
-    return (floats)(((words)x + 0x4000u) & 0xffff8000u);
+    return (floats)(((words)x + ESTIMATE_HALF_STEP) & -2 * ESTIMATE_HALF_STEP);
 }
 
-/* Where x and its reciprocal are normal. */
-#define ESTIMATE_RANGE ((range){0x1p-126f, 0x1p126f})
-
-/* Has `element` redo the lanes whose `size` is outside that range. */
+/* Has `element` redo the lanes whose `size` is outside ESTIMATE_RANGE. */
 static __attribute__((noinline)) floats mend_estimates(floats estimates, floats x, floats size,
                                                        float (*element)(float, bool)) {
     for (int i = 0; i < LANES; i++)

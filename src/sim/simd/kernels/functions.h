@@ -6,14 +6,9 @@
  * coefficients. */
 #pragma once
 
+#include "base/alloc.h"
 #include "sim/simd/kernels/map.h"
 #include "toprope/elements/maths.h"
-
-#define LOG2_E 1.44269502f
-#define LN_2 0.693147182f
-#define LN_2_REST (-1.90465421e-9f) /* ln 2 - LN_2 */
-#define MANTISSA_BITS 23
-#define EXPONENT_BIAS 127
 
 /* x = n ln 2 + r, with n whole and |r| <= ln(2) / 2. */
 typedef struct reduced {
@@ -22,7 +17,7 @@ typedef struct reduced {
 } reduced;
 
 VECTOR reduced reduce_by_ln_2(floats x, int bias) {
-    const floats shifter = splat(0x1.8p23f + (float)bias); /* its last place is 1, so adding it rounds */
+    const floats shifter = splat(ROUNDING_SHIFTER + (float)bias);
     floats shifted = mul_add(x, splat(LOG2_E), shifter), n = shifted - shifter;
     return (reduced){mul_add(n, splat(-LN_2_REST), mul_add(n, splat(-LN_2), x)), (words)shifted};
 }
@@ -33,15 +28,12 @@ VECTOR floats from_exponent(words exponent) {
 
 /* (e^r - 1) / r for a reduced r. */
 VECTOR floats exp_slope(floats r) {
-    floats p = mul_add(splat(0.00138825225f), r, splat(0.008366514f));
-    p = mul_add(p, r, splat(0.0416672006f));
-    p = mul_add(p, r, splat(0.166665435f));
-    p = mul_add(p, r, splat(0.49999997f));
-    return mul_add(p, r, splat(1));
+    floats p = splat(exp_slope_coefficients[0]);
+#pragma GCC unroll 5
+    for (size_t i = 1; i < TR_LENGTH(exp_slope_coefficients); i++)
+        p = mul_add(p, r, splat(exp_slope_coefficients[i]));
+    return p;
 }
-
-/* Where e^x and e^-x are normal. */
-#define EXP_RANGE ((range){0, 87})
 
 /* 1.1 ULP. Outside EXP_RANGE, 2^n is applied in two halves, which reaches both subnormals and overflow. */
 VECTOR floats exponential(floats x, bool ordinary) {

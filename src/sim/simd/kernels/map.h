@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/isa/vector/span.h"
+#include "sim/simd/constants.h"
 #include "sim/simd/read_ahead.h"
 #include "toprope/elements/elementwise.h"
 
@@ -23,11 +24,6 @@ typedef floats lane_function(inputs in);
         return (floats)(expression);                                                                         \
     }
 
-/* Where low <= |x| < high, a function may skip its special cases. Its results must be the same either way. */
-typedef struct range {
-    float low, high;
-} range;
-
 typedef struct loop {
     lane_function *function;
     unsigned traits;   /* tr_element_trait */
@@ -35,8 +31,6 @@ typedef struct loop {
     unsigned effort;   /* see tr_read_ahead_for */
     floats s, t;
     range ordinary; /* zeroed for none */
-    bool prepares;  /* a constant: whether x is first made min(x scale + shift, limit) */
-    floats scale, shift, limit;
 } loop;
 
 VECTOR floats load_as(tr_dtype dtype, const uint8_t *elements, size_t index) {
@@ -59,14 +53,9 @@ VECTOR void store_as(tr_dtype dtype, uint8_t *elements, size_t index, floats val
         store(at, value);
 }
 
-VECTOR floats load_x(loop how, const void *x, size_t index) {
-    floats given = load_as(how.from, x, index);
-    return how.prepares ? at_most(mul_add(given, how.scale, how.shift), how.limit) : given;
-}
-
 VECTOR floats evaluate(loop how, const void *x, const void *y, const void *z, size_t index, bool ordinary) {
     const floats unread = {0};
-    return how.function((inputs){how.traits & TR_SOURCE_COUNT ? load_x(how, x, index) : unread,
+    return how.function((inputs){how.traits & TR_SOURCE_COUNT ? load_as(how.from, x, index) : unread,
                                  how.traits & TR_READS_XY ? load_as(how.from, y, index) : unread,
                                  how.traits & TR_READS_Z ? load_as(how.to, z, index) : unread, how.s, how.t,
                                  ordinary});
@@ -97,7 +86,7 @@ VECTOR bool turn_is_ordinary(loop how, const void *x, size_t index) {
     words largest = {0};
 #pragma GCC unroll 4
     for (size_t k = 0; k < UNROLL; k++) {
-        words bits = (words)load_x(how, x, index + k * LANES), wrapped = bits + bits - 2 * low;
+        words bits = (words)load_as(how.from, x, index + k * LANES), wrapped = bits + bits - 2 * low;
         largest = k ? larger_words(largest, wrapped) : wrapped;
     }
     return mask_to_bits(less((floats)(largest >> 1), (floats)splat_word(high - low))) == ALL_LANES;
