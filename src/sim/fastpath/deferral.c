@@ -295,16 +295,13 @@ const uint8_t *tr_deferral_loaded_from(tr_core *core, const tr_operand *operand,
 }
 
 void tr_deferral_store_chain(tr_core *core, const tr_chain *chain, uint8_t *to, size_t count) {
-    tr_deferral *state = &core->fast->deferral;
-    state->stores++;
-    state->scalar_accesses = 0;
-    tr_fusion_store(fusion_of(state), chain, to, count, core->unit.streams_stores);
+    tr_fusion_store(fusion_of(&core->fast->deferral), chain, to, count, core->unit.streams_stores);
 }
 
 static void store_traced(tr_core *core, uint8_t *to, source found, size_t count, unsigned width) {
     tr_deferral *state = &core->fast->deferral;
+    tr_deferral_count_store(state);
     if (!found.needs) {
-        state->stores++;
         tr_isa_store_mover(core->unit.streams_stores)(to, found.address, count * width);
         return;
     }

@@ -47,6 +47,11 @@ typedef struct tr_deferral {
     tr_fusion *fusion;
 } tr_deferral;
 
+static inline void tr_deferral_count_store(tr_deferral *state) {
+    state->stores++;
+    state->scalar_accesses = 0;
+}
+
 /* These return false if the caller must flush the core and execute the instruction itself. */
 bool tr_deferral_compute(tr_core *core, const tr_map *map);
 bool tr_deferral_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes);

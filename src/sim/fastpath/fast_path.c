@@ -99,7 +99,7 @@ static void install(tr_core *core) {
     memset(core->fast, 0, offsetof(tr_fast_core, deferral.ring));
     memset(&core->fast->tiles, 0, offsetof(tr_tiles, inputs));
     core->hooks = (tr_core_hooks){
-        .update = update, .flush = tr_fast_path_flush, .flush_loads = flush_loads, .claim = claim};
+        .update = update, .flush = tr_fast_path_flush, .flush_loads = flush_loads, .finish = tr_tiles_finish, .claim = claim};
     update(core);
 }
 

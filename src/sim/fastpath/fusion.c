@@ -14,7 +14,7 @@ enum {
     /* So that making a table adds at most half to the time already spent. */
     ELEMENTS_BEFORE_TABLE = 2 * TR_HALVES,
     /* A chain that does not come again, or soon loses its place, is not worth a recipe. */
-    RUNS_BEFORE_LOOPS = 2,
+    ELEMENTS_BEFORE_LOOPS = 8192,
     /* The time of a look-up and of the simplest call, in that of a loop's step. */
     STEPS_PER_LOOK_UP = 24,
     STEPS_PER_CALL = 6
@@ -30,9 +30,8 @@ typedef struct outline {
 typedef struct known_chain {
     outline outline;
     tr_operation operations[TR_MAX_LINKS];
-    size_t elements; /* that it has stored with these scalars */
-    unsigned runs;
-    bool has_loops, is_slower_than_table, has_table;
+    size_t elements, tabled_elements; /* that it has run on; and stored, with these scalars */
+    bool is_slower_than_table, has_table;
     uint16_t *table; /* the memory outlasts the chain */
     tr_program program;
 } known_chain;
@@ -85,10 +84,8 @@ static likeness compare(const known_chain *known, const outline *wanted, const t
     likeness found = THE_SAME;
     for (unsigned i = 0; i < sequence->length; i++) {
         const tr_operation *one = &known->operations[i], *other = &sequence->links[i]->operation;
-        /* NOLINTBEGIN(bugprone-suspicious-memory-comparison): a scalar's bits are what counts */
-        if (memcmp(one, other, sizeof *one) == 0)
+        if (tr_operations_are_the_same(one, other))
             continue;
-        /* NOLINTEND(bugprone-suspicious-memory-comparison) */
         if (memcmp(one, other, offsetof(tr_operation, scalar)) != 0 || tr_scalar_shapes_recipe(one->opcode))
             return UNLIKE;
         found = OTHER_SCALARS;
@@ -99,7 +96,7 @@ static likeness compare(const known_chain *known, const outline *wanted, const t
 static void take_operations(known_chain *known, const tr_sequence *sequence) {
     for (unsigned i = 0; i < sequence->length; i++)
         known->operations[i] = sequence->links[i]->operation;
-    known->elements = 0;
+    known->tabled_elements = 0;
     known->has_table = false;
 }
 
@@ -115,7 +112,6 @@ static bool is_slower_than_table(const tr_program *program) {
 }
 
 static void make_program(tr_fusion *fusion, known_chain *known, const tr_sequence *sequence, bool has_loops) {
-    known->has_loops = has_loops;
     tr_program_make(&known->program, sequence, has_loops, fusion->scratch);
     known->is_slower_than_table = is_slower_than_table(&known->program);
 }
@@ -134,25 +130,27 @@ static known_chain *recall(tr_fusion *fusion, const tr_chain *chain, const tr_se
     }
     known_chain *fresh = &fusion->known[fusion->next_replaced++ % KNOWN_CHAINS];
     fresh->outline = wanted;
-    fresh->runs = 0;
+    fresh->elements = 0;
     take_operations(fresh, sequence);
     make_program(fusion, fresh, sequence, false);
     return fresh;
 }
 
 /* The chain's program, aimed at its arrays. */
-static known_chain *prepare(tr_fusion *fusion, const tr_chain *chain, uint64_t kept) {
+static known_chain *prepare(tr_fusion *fusion, const tr_chain *chain, uint64_t kept, size_t count) {
     tr_sequence sequence;
     put_in_order(chain, kept, &sequence);
     known_chain *known = recall(fusion, chain, &sequence);
-    if (!known->has_loops && known->runs++ == RUNS_BEFORE_LOOPS)
+    bool had_loops = known->elements > ELEMENTS_BEFORE_LOOPS;
+    known->elements += count;
+    if (!had_loops && known->elements > ELEMENTS_BEFORE_LOOPS)
         make_program(fusion, known, &sequence, true);
     tr_program_aim(&known->program, &sequence);
     return known;
 }
 
 void tr_fusion_keep(tr_fusion *fusion, const tr_chain *chain, uint64_t kept) {
-    tr_program_keep(&prepare(fusion, chain, kept)->program);
+    tr_program_keep(&prepare(fusion, chain, kept, chain->ring[__builtin_ctzll(kept)].count)->program);
 }
 
 /* The only array that the program reads, if a table could stand for it; or NULL. */
@@ -174,8 +172,6 @@ static void tabulate(known_chain *known) {
     TR_AUTO_FREE uint16_t *values = tr_alloc(TR_HALVES, sizeof *values);
     for (size_t i = 0; i < TR_HALVES; i++)
         values[i] = (uint16_t)i;
-    for (unsigned i = 0; i < program->length; i++)
-        program->calls[i].count = TR_HALVES;
     for (unsigned i = 0; i < program->cursor_count; i++)
         *program->cursors[i].pointer = values;
     tr_program_store(program, (uint8_t *)known->table, TR_HALVES, false);
@@ -184,17 +180,16 @@ static void tabulate(known_chain *known) {
 
 void tr_fusion_store(tr_fusion *fusion, const tr_chain *chain, uint8_t *destination, size_t count,
                      bool streams) {
-    known_chain *known = prepare(fusion, chain, 0);
+    known_chain *known = prepare(fusion, chain, 0, count);
     tr_program *program = &known->program;
     const uint8_t *array = known->is_slower_than_table ? array_to_look_up(program) : NULL;
-    known->elements += count;
-    if (array && known->elements > ELEMENTS_BEFORE_TABLE) {
+    known->tabled_elements += count;
+    if (array && known->tabled_elements > ELEMENTS_BEFORE_TABLE) {
         if (!known->has_table)
             tabulate(known);
         program = &fusion->look_up;
         program->calls[0].span.x = array;
         program->calls[0].span.table = known->table;
-        program->calls[0].count = count;
     }
     tr_program_store(program, destination, count, streams);
 }

@@ -46,6 +46,11 @@ typedef struct tr_operation {
     tr_scalar scalar[2];
 } tr_operation;
 
+static inline bool tr_operations_are_the_same(const tr_operation *one, const tr_operation *other) {
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a scalar's bits are what counts */
+    return __builtin_memcmp(one, other, sizeof *one) == 0;
+}
+
 /* An instruction over consecutive elements. */
 typedef struct tr_link {
     tr_operation operation;
@@ -70,6 +75,7 @@ typedef struct tr_fusion tr_fusion;
 tr_fusion *tr_fusion_new(void);
 /* Writes the results of the links in `kept` to their destinations, and drops the others'. */
 void tr_fusion_keep(tr_fusion *fusion, const tr_chain *chain, uint64_t kept);
-/* Writes only the first `count` results of the last link, to global memory that the chain does not read. */
+/* Writes only `count` results of the last link, to global memory that the chain does not read. The links' own
+ * counts are ignored. */
 void tr_fusion_store(tr_fusion *fusion, const tr_chain *chain, uint8_t *destination, size_t count,
                      bool streams);

@@ -62,7 +62,7 @@ static bool write_recipe(drafting *self) {
             tr_draft_store(draft, self->results[i],
                            add_array(self, (const void **)&call->span.out, tr_call_width(call, TR_SOURCES)));
     }
-    return !draft->recipe.is_spoiled;
+    return tr_loop_suits(&draft->recipe);
 }
 
 /* Leaves `end` after the longest run from `first` that makes a recipe, or one link on if there is none. */

@@ -24,7 +24,8 @@ static void make_calls(making *self) {
                                    .dtype = operation->dtype,
                                    .out_dtype = operation->out_dtype,
                                    .mode = operation->mode,
-                                   .exact = self->sequence->exact}};
+                                   .exact = self->sequence->exact},
+                                  .count = SIZE_MAX};
         widest = TR_MAX(widest, TR_MAX(tr_call_width(call, TR_SOURCE_X), tr_call_width(call, TR_SOURCES)));
         for (tr_source source = 0; source < TR_SOURCES; source++)
             if (tr_origin_is_link(operation->origin[source]))

@@ -26,7 +26,7 @@ typedef struct tr_program_call {
     tr_span_function *compute;
     tr_elements span;
     const void *z;         /* to put in the destination first; or NULL */
-    size_t count;          /* in all strips */
+    size_t count;          /* in all strips, if the chain is kept */
     tr_program_loop *loop; /* that starts with it; or NULL */
     uint32_t *scalar;      /* where a loop has a copy of its first one; or NULL */
 } tr_program_call;

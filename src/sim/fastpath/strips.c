@@ -18,7 +18,7 @@ typedef struct progress {
 } progress;
 
 void tr_program_aim(tr_program *program, const tr_sequence *sequence) {
-    for (unsigned i = 0; i < program->length; i++)
+    for (unsigned i = 0; sequence->kept && i < program->length; i++)
         program->calls[i].count = sequence->links[i]->count;
     for (const tr_cursor *each = program->cursors; each < program->cursors + program->cursor_count; each++) {
         const tr_link *link = sequence->links[each->position];

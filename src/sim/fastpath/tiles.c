@@ -1,6 +1,8 @@
 #include "sim/fastpath/fast_path.h"
 #include "sim/machine/run.h"
 
+#include <string.h>
+
 enum {
     MOST_LESSONS = 6 /* on one core: for both buffers, and for a last tile, twice over */
 };
@@ -9,17 +11,32 @@ static bool is_load(const tr_link *link) {
     return !link->operation.compute;
 }
 
-static bool writes(const tr_link *link, const tr_operand *operand, uint64_t bytes) {
-    return link->out == operand->address && link->operation.out_dtype == operand->dtype &&
-           tr_dtype_bytes(operand->dtype, link->count) == bytes;
+static bool writes(const tr_link *link, const uint8_t *out, tr_dtype dtype, uint64_t bytes) {
+    return link->out == out && link->operation.out_dtype == dtype && tr_dtype_bytes(dtype, link->count) == bytes;
 }
 
 static tr_tile *tile_that_starts(tr_tiles *tiles, const uint8_t *out, tr_dtype dtype, uint64_t bytes) {
-    const tr_operand loaded = {(uint8_t *)out, .dtype = (uint8_t)dtype};
     for (tr_tile *each = tiles->known; each < tiles->known + TR_KNOWN_TILES; each++)
-        if (writes(each->links, &loaded, bytes))
+        if (writes(each->links, out, dtype, bytes))
             return each;
     return NULL;
+}
+
+void tr_tiles_finish(tr_core *core) {
+    tr_tiles *tiles = &core->fast->tiles;
+    tr_tile *tile = tiles->batched;
+    if (!tile)
+        return;
+    for (uint64_t rest = tile->global; rest; rest &= rest - 1) {
+        unsigned step = (unsigned)__builtin_ctzll(rest);
+        tr_link *link = &tile->links[step];
+        for (int k = 0; k < TR_SOURCES; k++)
+            if (link->operation.origin[k] == TR_ORIGIN_GLOBAL)
+                link->source[k] = tiles->batch.inputs[step - link->back[k]];
+    }
+    tiles->batched = NULL;
+    tr_deferral_store_chain(core, &(tr_chain){tile->links, 0, tile->stored, core->unit.numerics == TR_NUMERICS_EXACT},
+                            tiles->batch.to, tiles->batch.count);
 }
 
 static void hand_over(tr_core *core, const tr_tile *tile, unsigned step, const uint8_t *input) {
@@ -29,6 +46,7 @@ static void hand_over(tr_core *core, const tr_tile *tile, unsigned step, const u
 
 void tr_tiles_settle(tr_core *core) {
     tr_tiles *tiles = &core->fast->tiles;
+    tr_tiles_finish(core);
     for (tr_tile **owed = tiles->owed; owed < tiles->owed + tiles->owed_count; owed++)
         for (unsigned step = 0; step < (*owed)->length; step++)
             hand_over(core, *owed, step, (*owed)->links[step].source[TR_SOURCE_X]);
@@ -50,7 +68,7 @@ bool tr_tiles_load(tr_core *core, const tr_operand *to, const uint8_t *from, uin
         tr_fast_path_mark_pending(core);
     }
     const tr_link *link = &tiles->followed->links[tiles->position];
-    if (tiles->position == tiles->followed->length || !is_load(link) || !writes(link, to, bytes))
+    if (tiles->position == tiles->followed->length || !is_load(link) || !writes(link, to->address, to->dtype, bytes))
         return false;
     tiles->inputs[tiles->position++] = from;
     return true;
@@ -65,23 +83,38 @@ static void owe(tr_tiles *tiles, tr_tile *tile) {
     tiles->owed_count = kept + 1;
 }
 
+static bool goes_on(const uint8_t *next, const uint8_t *first, size_t count, const tr_link *link) {
+    return next == first + tr_dtype_bytes(link->operation.out_dtype, count);
+}
+
 bool tr_tiles_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t bytes) {
     tr_tiles *tiles = &core->fast->tiles;
     tr_tile *tile = tiles->followed;
-    if (!tile || tiles->position < tile->length || !writes(&tile->links[tile->length - 1], from, bytes))
+    if (!tile || tiles->position < tile->length)
         return false;
-    for (uint64_t rest = tile->global; rest; rest &= rest - 1) {
+    const tr_link *last = &tile->links[tile->length - 1];
+    if (!writes(last, from->address, from->dtype, bytes))
+        return false;
+    tr_tile_batch *batch = &tiles->batch;
+    bool extends =
+        tiles->batched && tiles->batched->kind == tile->kind && goes_on(to, batch->to, batch->count, last);
+    for (uint64_t rest = tile->loads; rest; rest &= rest - 1) {
         unsigned step = (unsigned)__builtin_ctzll(rest);
-        tr_link *link = &tile->links[step];
-        for (int k = 0; k < TR_SOURCES; k++)
-            if (link->operation.origin[k] == TR_ORIGIN_GLOBAL)
-                link->source[k] = tiles->inputs[step - link->back[k]];
+        tile->links[step].source[TR_SOURCE_X] = tiles->inputs[step];
+        extends = extends && goes_on(tiles->inputs[step], batch->inputs[step], batch->count, &tile->links[step]);
     }
+    if (!extends) {
+        tr_tiles_finish(core);
+        tiles->batched = tile;
+        batch->to = to;
+        batch->count = 0;
+        for (uint64_t rest = tile->loads; rest; rest &= rest - 1)
+            batch->inputs[__builtin_ctzll(rest)] = tiles->inputs[__builtin_ctzll(rest)];
+    }
+    batch->count += last->count;
     tiles->followed = NULL;
     owe(tiles, tile);
-    tr_deferral_store_chain(
-        core, &(tr_chain){tile->links, 0, tile->stored, core->unit.numerics == TR_NUMERICS_EXACT}, to,
-        tile->links[tile->length - 1].count);
+    tr_deferral_count_store(&core->fast->deferral);
     return true;
 }
 
@@ -103,11 +136,19 @@ static unsigned tile_length(const tr_deferral *deferral) {
     return length;
 }
 
+static bool are_alike(const tr_tile *one, const tr_tile *other) {
+    bool alike = one->length == other->length;
+    for (unsigned step = 0; alike && step < one->length; step++)
+        alike = tr_operations_are_the_same(&one->links[step].operation, &other->links[step].operation) &&
+                memcmp(one->links[step].back, other->links[step].back, TR_SOURCES) == 0;
+    return alike;
+}
+
 void tr_tiles_learn(tr_core *core, const tr_operand *from, uint64_t bytes) {
     tr_tiles *tiles = &core->fast->tiles;
     const tr_deferral *deferral = &core->fast->deferral;
     const tr_link *last = link_before(deferral, 1);
-    if (core->events || last->count < TR_LEAST_DEFERRED || is_load(last) || !writes(last, from, bytes) ||
+    if (core->events || last->count < TR_LEAST_DEFERRED || is_load(last) || !writes(last, from->address, from->dtype, bytes) ||
         tiles->lessons++ >= MOST_LESSONS)
         return;
     unsigned length = tile_length(deferral);
@@ -120,13 +161,18 @@ void tr_tiles_learn(tr_core *core, const tr_operand *from, uint64_t bytes) {
     tile->length = length;
     tile->stored =
         tr_links_counted_from((unsigned)(first - deferral->ring), deferral->needs[last - deferral->ring]);
-    tile->global = 0;
+    tile->loads = tile->global = 0;
     for (unsigned step = 0; step < length; step++) {
         const tr_link *link = &tile->links[step];
         tile->links[step] = *link_before(deferral, length - step);
+        tile->loads |= (uint64_t)is_load(link) << step;
         for (int k = 0; k < TR_SOURCES; k++) {
             tile->named[step][k] = link->back[k] ? tile->links[step - link->back[k]].out : NULL;
-            tile->global |= (uint64_t)(link->operation.origin[k] == TR_ORIGIN_GLOBAL) << step;
+            tile->global |= (uint64_t)(link->back[k] && link->operation.origin[k] == TR_ORIGIN_GLOBAL) << step;
         }
     }
+    tile->kind = ++tiles->kinds;
+    for (const tr_tile *each = tiles->known; each < tiles->known + TR_KNOWN_TILES; each++)
+        if (are_alike(each, tile))
+            tile->kind = TR_MIN(tile->kind, each->kind);
 }

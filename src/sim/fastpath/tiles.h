@@ -4,7 +4,10 @@
  * other, the same steps always make the same chain, so a copy of it is kept. When its first step comes again,
  * the core only compares each step with the copy's, and the store runs the copy on the new inputs. Deferral
  * is owed those steps, and gets them before anything else happens. But of each tile it needs only the last
- * time, which covers the earlier ones. */
+ * time, which covers the earlier ones.
+ *
+ * The store waits too. While each tile goes on where the last one ended, in its inputs and in its output, they
+ * grow into a batch, which is computed as if it were one long tile. */
 #pragma once
 
 #include "sim/fastpath/deferral.h"
@@ -16,24 +19,36 @@ enum {
 
 typedef struct tr_tile {
     unsigned length;
-    uint64_t stored, global;      /* the links that the last one needs, and those that read an input */
-    tr_link links[TR_TILE_STEPS]; /* on the inputs of its last time */
+    uint64_t kind; /* which tiles share that differ only in their buffers and their count */
+    uint64_t stored, loads, global; /* the links that the last one needs, that load, and that read an input */
+    tr_link links[TR_TILE_STEPS];   /* the loads are those of its last time */
     const uint8_t *named[TR_TILE_STEPS][TR_SOURCES]; /* their sources in the Unified Buffer */
 } tr_tile;
 
+typedef struct tr_tile_batch {
+    uint8_t *to;
+    size_t count;
+    const uint8_t *inputs[TR_TILE_STEPS];
+} tr_tile_batch;
+
 typedef struct tr_tiles {
     tr_tile *followed; /* or NULL */
+    tr_tile *batched; /* the batch's first; or NULL */
     unsigned position, owed_count;
     unsigned lessons; /* tries at keeping a copy */
 
     /* From here on nothing is cleared for a launch. */
     const uint8_t *inputs[TR_TILE_STEPS]; /* of the followed tile's loads */
     tr_tile *owed[TR_KNOWN_TILES];        /* oldest first */
+    tr_tile_batch batch;
     unsigned next_replaced;
+    uint64_t kinds;
     tr_tile known[TR_KNOWN_TILES];
 } tr_tiles;
 
-/* Gives deferral all that it is owed. */
+/* Makes the stores that wait. */
+void tr_tiles_finish(tr_core *core);
+/* Also gives deferral all that it is owed. */
 void tr_tiles_settle(tr_core *core);
 
 /* These take a step if it is a known tile's next. If not, the caller must settle, and offer it to deferral.

@@ -111,7 +111,7 @@ static void become(tr_core *core, uint32_t index) {
     core->buffers[0].tag = 0;
     core->finding_sites.count = 0;
     set_up_unit(core, run->plan.launch);
-    core->hooks = (tr_core_hooks){tr_execute, ignore, ignore, ignore, claim_plainly};
+    core->hooks = (tr_core_hooks){tr_execute, ignore, ignore, ignore, ignore, claim_plainly};
     tr_core_install_hooks(core);
 }
 
@@ -142,6 +142,7 @@ static void run_kernels(void) {
         launch->kernel.entry(launch->arguments);
         if (core->pending_store.count)
             tr_pointers_settle(core);
+        core->hooks.finish(core);
         if (core->unit.streams_stores)
             tr_isa_bytes.fence();
         tr_buffers_inspect_overhang(core);

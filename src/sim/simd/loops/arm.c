@@ -1,7 +1,7 @@
 /* Loops for NEON.
  *
  * x1 has the frame, x8 to x15 point into the arrays, and x4 and x5 have the addresses to prefetch. x0 counts
- * the elements that are done, and x2 is what it will be after the turn. v8 to v15 are left alone, as they
+ * the elements that are done. v8 to v15 are left alone, as they
  * would have to be saved. */
 #include "sim/simd/loops/target.h"
 
@@ -83,7 +83,7 @@ static void load_from_frame(tr_code *code, unsigned to, size_t offset) {
     put_immediate(code, LDR_X, to, FRAME, offset / sizeof(uint64_t));
 }
 
-static void enter(tr_code *code, size_t first_turn) {
+static void enter(tr_code *code) {
     put_immediate(code, ADD_IMMEDIATE, FRAME, 0, 0);
     for (unsigned array = 0; array < code->recipe->array_count; array++)
         load_from_frame(code, FIRST_ARRAY + array, offsetof(tr_loop_frame, arrays[array]));
@@ -92,29 +92,32 @@ static void enter(tr_code *code, size_t first_turn) {
     load_from_frame(code, AHEAD_STEP, offsetof(tr_loop_frame, ahead.step));
     load_from_frame(code, COUNT, offsetof(tr_loop_frame, count));
     put_registers(code, ADD, DONE, ZERO, ZERO);
-    put_branch(code, B_AL, first_turn);
 }
 
 static void leave(tr_code *code) {
     tr_code_put(code, RET, 4);
 }
 
-static void begin_turn(tr_code *code, unsigned elements, size_t if_too_few) {
-    put_immediate(code, ADD_IMMEDIATE, NEXT, DONE, elements);
-    put_registers(code, SUBS, ZERO, NEXT, COUNT);
-    put_branch(code, B_HI, if_too_few);
+static void jump(tr_code *code, size_t to) {
+    put_branch(code, B_AL, to);
 }
 
-static void end_turn(tr_code *code, unsigned elements, size_t next_turn) {
+static void jump_unless_left(tr_code *code, unsigned elements, size_t to) {
+    put_immediate(code, ADD_IMMEDIATE, NEXT, DONE, elements);
+    put_registers(code, SUBS, ZERO, NEXT, COUNT);
+    put_branch(code, B_HI, to);
+}
+
+static void advance(tr_code *code, unsigned elements) {
     for (unsigned array = 0; array < code->recipe->array_count; array++)
         put_immediate(code, ADD_IMMEDIATE, FIRST_ARRAY + array, FIRST_ARRAY + array,
                       (size_t)elements * code->recipe->width[array]);
-    put_immediate(code, ADD_IMMEDIATE, DONE, NEXT, 0);
-    put_branch(code, B_AL, next_turn);
+    put_immediate(code, ADD_IMMEDIATE, DONE, DONE, elements);
 }
 
-static void leave_unless_zero(tr_code *code, unsigned value) {
-    put_registers(code, UMAXV, SPARE_VECTOR, vector_register(value), 0);
+static void leave_unless_equal(tr_code *code, unsigned one, unsigned other) {
+    put_registers(code, step_opcodes[TR_STEP_XOR], SPARE_VECTOR, vector_register(one), vector_register(other));
+    put_registers(code, UMAXV, SPARE_VECTOR, SPARE_VECTOR, 0);
     put_registers(code, FMOV_TO_W, SPARE, SPARE_VECTOR, 0);
     put_branch(code, CBNZ_W | SPARE, 0);
 }
@@ -177,4 +180,4 @@ static void compute(tr_code *code, tr_step_kind kind, unsigned to, const unsigne
     put_registers(code, step_opcodes[kind], to, first, second);
 }
 
-const tr_loop_target tr_loop_neon = {LANES, 23, enter, leave, begin_turn, end_turn, leave_unless_zero, read_ahead, broadcast, load, store, compute};
+const tr_loop_target tr_loop_neon = {LANES, 23, enter, leave, jump, jump_unless_left, advance, leave_unless_equal, read_ahead, broadcast, load, store, compute};

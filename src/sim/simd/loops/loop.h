@@ -21,6 +21,8 @@ typedef struct tr_loop {
     unsigned effort;  /* for each of those */
 } tr_loop;
 
-/* For the current instruction set. NULL if that is the portable code, if the recipe needs too many
- * registers, or if the system gives no executable memory. Any thread may call it. */
+/* Whether it would make a quick loop for the current instruction set. None does for the portable code. */
+bool tr_loop_suits(const tr_recipe *recipe);
+/* For one that does. NULL if there are too many loops, or the system gives no executable memory. Any thread
+ * may call it. */
 const tr_loop *tr_loop_for(const tr_recipe *recipe);

@@ -5,7 +5,7 @@
 
 enum {
     TR_RECIPE_ARRAYS = 8,
-    TR_RECIPE_STEPS = 96,
+    TR_RECIPE_STEPS = 56,
     TR_RECIPE_CONSTANTS = 64,
     TR_STEP_TERMS = 3
 };

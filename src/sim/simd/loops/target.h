@@ -13,14 +13,15 @@ typedef struct tr_code {
     TR_LIST(uint8_t) bytes;
 } tr_code;
 
-/* Vector registers have the numbers from 0. A `vector` of an array counts from the turn's first. */
+/* Vector registers have the numbers from 0. A `vector` of an array counts from the first that is not done. */
 struct tr_loop_target {
     unsigned lanes, registers;
-    void (*enter)(tr_code *code, size_t first_turn);
+    void (*enter)(tr_code *code);
     void (*leave)(tr_code *code);
-    void (*begin_turn)(tr_code *code, unsigned elements, size_t if_too_few);
-    void (*end_turn)(tr_code *code, unsigned elements, size_t next_turn);
-    void (*leave_unless_zero)(tr_code *code, unsigned value);
+    void (*jump)(tr_code *code, size_t to);
+    void (*jump_unless_left)(tr_code *code, unsigned elements, size_t to);
+    void (*advance)(tr_code *code, unsigned elements);                       /* which are done */
+    void (*leave_unless_equal)(tr_code *code, unsigned one, unsigned other); /* may change the first */
     void (*read_ahead)(tr_code *code);
     void (*broadcast)(tr_code *code, unsigned to, unsigned constant);
     void (*load)(tr_code *code, unsigned to, unsigned array, unsigned vector);

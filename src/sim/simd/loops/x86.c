@@ -1,7 +1,7 @@
 /* Loops for AVX2 and AVX-512, whose instructions differ only in their prefix: VEX or EVEX.
  *
  * rdi has the frame, r8 to r15 the arrays, and rdx and rcx the addresses to prefetch. rax counts the elements
- * that are done, and rsi is what it will be after the turn. */
+ * that are done. */
 #include "sim/simd/loops/target.h"
 
 #include <stddef.h>
@@ -64,7 +64,7 @@ static const opcode step_opcodes[TR_STEP_GUARD] = {
 };
 static const opcode vmovaps = {NO_PREFIX, MAP_0F, 0x28}, vfmadd213ps = {PREFIX_66, MAP_0F38, 0xa8}, vpackusdw = {PREFIX_66, MAP_0F38, 0x2b},
                     vpermq = {PREFIX_66, MAP_0F3A, 0x00, true}, vptest = {PREFIX_66, MAP_0F38, 0x17},
-                    vptestmd = {PREFIX_66, MAP_0F38, 0x27}, vbroadcastss = {PREFIX_66, MAP_0F38, 0x18},
+                    vpcmpd = {PREFIX_66, MAP_0F3A, 0x1f}, vbroadcastss = {PREFIX_66, MAP_0F38, 0x18},
                     vmovups_load = {NO_PREFIX, MAP_0F, 0x10}, vmovups_store = {NO_PREFIX, MAP_0F, 0x11},
                     vmovntps = {NO_PREFIX, MAP_0F, 0x2b};
 
@@ -129,7 +129,7 @@ static void put_jump(tr_code *code, unsigned operation, size_t to) {
     tr_code_put(code, to - (code->bytes.count + 4), 4);
 }
 
-static void enter(tr_code *code, size_t first_turn) {
+static void enter(tr_code *code) {
     tr_code_put(code, ENDBR64, 4);
     for (unsigned array = 0; array < code->recipe->array_count; array++) {
         if (FIRST_ARRAY + array >= FIRST_SAVED)
@@ -139,7 +139,6 @@ static void enter(tr_code *code, size_t first_turn) {
     put_integer(code, MOV, RDX, IN_FRAME(ahead.address[0]));
     put_integer(code, MOV, RCX, IN_FRAME(ahead.address[1]));
     put_integer(code, XOR, RAX, (place){RAX});
-    put_jump(code, JMP, first_turn);
 }
 
 static void leave(tr_code *code) {
@@ -149,23 +148,28 @@ static void leave(tr_code *code) {
     tr_code_put(code, RET, 1);
 }
 
-static void begin_turn(tr_code *code, unsigned elements, size_t if_too_few) {
+static void jump(tr_code *code, size_t to) {
+    put_jump(code, JMP, to);
+}
+
+static void jump_unless_left(tr_code *code, unsigned elements, size_t to) {
     put_integer(code, LEA, RSI, (place){RAX, true, .offset = elements});
     put_integer(code, CMP, RSI, IN_FRAME(count));
-    put_jump(code, JA, if_too_few);
+    put_jump(code, JA, to);
 }
 
-static void end_turn(tr_code *code, unsigned elements __attribute__((unused)), size_t next_turn) {
-    put_integer(code, MOV, RAX, (place){RSI});
-    put_jump(code, JMP, next_turn);
+static void advance(tr_code *code, unsigned elements) {
+    put_integer(code, LEA, RAX, (place){RAX, true, .offset = elements});
 }
 
-static void leave_unless_zero(tr_code *code, unsigned value) {
+static void leave_unless_equal(tr_code *code, unsigned one, unsigned other) {
     if (is_evex(code)) {
-        put_vector(code, vptestmd, 1, value, value);
+        put_vector(code, vpcmpd, 1, one, other);
+        tr_code_put(code, 4 /* not equal */, 1);
         tr_code_put(code, KORTESTW_K1, 4);
     } else {
-        put_vector(code, vptest, value, 0, value);
+        put_vector(code, step_opcodes[TR_STEP_XOR], one, one, other);
+        put_vector(code, vptest, one, 0, one);
     }
     put_jump(code, JNZ, 0);
 }
@@ -242,6 +246,6 @@ static void compute(tr_code *code, tr_step_kind kind, unsigned to, const unsigne
 }
 
 #define TARGET(lanes, registers)                                                                             \
-    { lanes, registers, enter, leave, begin_turn, end_turn, leave_unless_zero, read_ahead, broadcast, load, store, compute }
+    { lanes, registers, enter, leave, jump, jump_unless_left, advance, leave_unless_equal, read_ahead, broadcast, load, store, compute }
 
 const tr_loop_target tr_loop_avx2 = TARGET(8, 16), tr_loop_avx512 = TARGET(16, 32);
