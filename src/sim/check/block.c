@@ -1,7 +1,5 @@
 #include "sim/check/block.h"
 
-typedef struct tr_block_lane lane;
-
 /* DeQue needs no look, since its flag follows. The result of an instruction matters only to a race. */
 enum {
     USUAL_EVENTS = TR_EVENTS_BUT_TIME & ~(TR_EVENT_BIT(TR_EVENT_DEQUEUE) | TR_EVENT_BIT(TR_EVENT_EXECUTED))
@@ -21,26 +19,33 @@ static bool findings_stand(const tr_checker *checker) {
     return !checker->areas.forgetful;
 }
 
-/* A block may end on another thread than it began on, so a lane has a lock. */
-static lane *lock_lane(tr_block *block) {
-    lane *own = &block->all->lanes[block->thread % TR_MOST_SHARES];
-    pthread_mutex_lock(&own->lock);
-    return own;
+/* That of the thread which runs the core. With none, the launch is over, and any will do. */
+static tr_block_lane *lane_of(tr_blocks *all, const tr_core *core) {
+    tr_block_lane **lane = &all->lanes[core ? tr_core_thread(core) : 0];
+    if (!*lane)
+        *lane = tr_alloc(1, sizeof **lane);
+    return *lane;
 }
 
 /* Like sizes are joined first, which keeps the work within n log n. */
-static void add_footprint(tr_block *block, tr_footprint made) {
-    tr_footprint_claim(&made, &block->abandoned);
-    lane *own = lock_lane(block);
-    while (own->footprints.count && tr_footprint_size(&own->footprints.items[own->footprints.count - 1]) <=
-                                        2 * tr_footprint_size(&made)) {
-        tr_footprint earlier = own->footprints.items[--own->footprints.count];
-        if (!tr_footprint_join(&earlier, &made))
+static void add_footprint(tr_block *block, tr_block_lane *lane, const tr_areas *areas) {
+    tr_footprint *made = &lane->empty;
+    tr_footprint_fill(made, areas);
+    tr_footprint_claim(made, &block->abandoned);
+    for (size_t i = lane->footprints.count; i--;) {
+        tr_footprint *earlier = &lane->footprints.items[i];
+        if (tr_footprint_size(earlier) > 2 * tr_footprint_size(made))
+            break;
+        if (!tr_footprint_join(earlier, made))
             tr_attempt_give_up(&block->all->attempt);
+        if (made != &lane->empty)
+            tr_footprint_free(&lane->footprints.items[--lane->footprints.count]);
         made = earlier;
     }
-    *TR_APPEND(&own->footprints) = made;
-    pthread_mutex_unlock(&own->lock);
+    if (made == &lane->empty) {
+        *TR_APPEND(&lane->footprints) = *made;
+        *made = (tr_footprint){0};
+    }
 }
 
 static void summarise(tr_block *block, tr_area *area, tr_use use, const tr_source_places *places) {
@@ -56,32 +61,30 @@ static void summarise(tr_block *block, tr_area *area, tr_use use, const tr_sourc
     }
 }
 
-static void leave_accesses(tr_block *block, const tr_areas *areas, const tr_source_places *places,
-                           bool completed) {
+/* `core` is NULL if the block was cut short. */
+static void leave_accesses(tr_block *block, const tr_core *core, const tr_areas *areas,
+                           const tr_source_places *places) {
     for (size_t i = 0; block->all->launch->subscriber_count && i < areas->list.count; i++)
         for (tr_use use = 0; use < TR_USE_COUNT; use++)
             summarise(block, areas->list.items[i], use, places);
-    if (completed)
-        add_footprint(block, tr_footprint_of(areas));
+    if (core)
+        add_footprint(block, lane_of(block->all, core), areas);
 }
 
 static void take_course(tr_block *block, const tr_core *core, tr_journal *journal) {
     const tr_blocks *all = block->all;
-    lane *own = lock_lane(block);
-    block->course = own->idle_course;
-    own->idle_course = NULL;
-    pthread_mutex_unlock(&own->lock);
-    if (!block->course)
-        block->course = tr_course_new(all->plan.launch, &all->images, all->launch->subscriber_count);
+    tr_block_lane *lane = lane_of(block->all, core);
+    block->course = lane->idle_course ? lane->idle_course
+                                      : tr_course_new(all->plan.launch, &all->images, all->launch->subscriber_count);
+    lane->idle_course = NULL;
     tr_course_begin(block->course, core, journal);
     block->events = 0;
 }
 
-static void drop_course(tr_block *block) {
-    lane *own = lock_lane(block);
-    tr_course_free(own->idle_course);
-    own->idle_course = block->course;
-    pthread_mutex_unlock(&own->lock);
+static void drop_course(tr_block *block, const tr_core *core) {
+    tr_block_lane *lane = lane_of(block->all, core);
+    tr_course_free(lane->idle_course);
+    lane->idle_course = block->course;
     block->course = NULL;
 }
 
@@ -95,25 +98,25 @@ static bool can_set_precedent(const tr_checker *checker) {
     return !checker->report_count && !checker->has_seen_values && !checker->is_in_doubt;
 }
 
-static void give_up_course(tr_block *block) {
+static void give_up_course(tr_block *block, const tr_core *core) {
     block->all->precedents.setbacks++;
-    drop_course(block);
+    drop_course(block, core);
 }
 
-static void end_checked(tr_block *block, bool completed) {
+static void end_checked(tr_block *block, const tr_core *core) {
     tr_checker *checker = block->checker;
-    if (completed)
+    if (core)
         tr_checker_conclude(checker);
     if (!findings_stand(checker))
         tr_attempt_give_up(&block->all->attempt);
-    if (block->course && completed && can_set_precedent(checker)) {
+    if (block->course && core && can_set_precedent(checker)) {
         tr_precedents_add(&block->all->precedents, &block->digests);
-        drop_course(block);
+        drop_course(block, core);
     } else if (block->course) {
-        give_up_course(block);
+        give_up_course(block, core);
     }
     tr_checker_take_findings(checker, &block->findings);
-    leave_accesses(block, &checker->areas, &checker->places, completed);
+    leave_accesses(block, core, &checker->areas, &checker->places);
     tr_checker_free(checker);
     block->checker = NULL;
 }
@@ -158,7 +161,7 @@ __attribute__((noinline)) static void reconsider(tr_block *block, tr_core *core,
 
 __attribute__((noinline)) static void extend_course(tr_block *block, tr_core *core, const tr_event *event) {
     if (!can_set_precedent(block->checker) || !tr_course_follow(block->course, core, event))
-        give_up_course(block);
+        give_up_course(block, core);
     else if (is_due_for_digest(block, event))
         *TR_APPEND(&block->digests) = block->course->digest;
 }
@@ -175,49 +178,72 @@ static void check_event(void *context, tr_core *core, const tr_event *event) {
     if (event->kind == TR_EVENT_INSTRUCTION && checker->step.writes_globally)
         journal_stores(block, event->instruction.is_streak);
     else if (event->kind == TR_EVENT_CORE_END && !--block->cores_left)
-        end_checked(block, true);
+        end_checked(block, core);
 }
 
 /* Following precedents */
 
-static void end_followed(tr_block *block, bool completed) {
-    block->all->precedents.followed++;
-    leave_accesses(block, &block->course->areas, &block->course->places, completed);
-    drop_course(block);
+static void end_followed(tr_block *block, const tr_core *core) {
+    if (block->all->precedents.setbacks)
+        block->all->precedents.followed++;
+    leave_accesses(block, core, &block->course->areas, &block->course->places);
+    drop_course(block, core);
 }
 
 /* What it stored in blank memory need not be undone: it read none of that first, and will store it again. */
 static _Noreturn void start_again(tr_block *block, tr_core *core) {
     block->abandoned = tr_spans_written(&block->course->areas);
-    give_up_course(block);
+    give_up_course(block, core);
     tr_journals_undo((tr_journal *[]){&block->journal}, 1);
     tr_core_start_again(core);
 }
 
+/* Most blocks leave only a footprint, and their memory serves the thread's next. */
+static void recycle(tr_block *block, const tr_core *core) {
+    tr_block_lane *lane = lane_of(block->all, core);
+    if (lane->idle_block || block->summary.count || block->journal.stored.count)
+        return;
+    lane->idle_block = block;
+    block->all->items[tr_core_who(core)->block] = NULL;
+}
+
+__attribute__((noinline)) static void compare_course(tr_block *block, tr_core *core, const tr_event *event) {
+    block->has_left_precedents =
+        block->has_left_precedents || tr_attempt_is_given_up(&block->all->attempt) ||
+        !tr_precedents_have(&block->all->precedents, (block->events - 1) / TR_EVENTS_PER_DIGEST,
+                            block->course->digest);
+    if (block->has_left_precedents) {
+        if (!(event->kind == TR_EVENT_INSTRUCTION && event->instruction.is_streak))
+            start_again(block, core);
+    } else if (event->kind == TR_EVENT_CORE_END) {
+        end_followed(block, core);
+        recycle(block, core);
+    }
+}
+
 static void follow_event(void *context, tr_core *core, const tr_event *event) {
     tr_block *block = context;
-    if (block->has_left_precedents || !tr_course_follow(block->course, core, event)) {
+    if (block->has_left_precedents || !tr_course_follow(block->course, core, event))
         block->has_left_precedents = true;
-    } else if (is_due_for_digest(block, event)) {
-        block->has_left_precedents =
-            tr_attempt_is_given_up(&block->all->attempt) ||
-            !tr_precedents_have(&block->all->precedents, (block->events - 1) / TR_EVENTS_PER_DIGEST,
-                                block->course->digest);
-        if (!block->has_left_precedents && event->kind == TR_EVENT_CORE_END)
-            end_followed(block, true);
-    }
-    if (block->has_left_precedents && !(event->kind == TR_EVENT_INSTRUCTION && event->instruction.is_streak))
-        start_again(block, core);
+    else if (!is_due_for_digest(block, event))
+        return;
+    compare_course(block, core, event);
+}
+
+static tr_block *new_block(tr_blocks *all, const tr_core *core) {
+    tr_block_lane *lane = lane_of(all, core);
+    tr_block *block = lane->idle_block ? lane->idle_block : tr_alloc(1, sizeof *block);
+    lane->idle_block = NULL;
+    block->all = all;
+    block->cores_left = all->plan.core_count / all->launch->block_dim;
+    return block;
 }
 
 void tr_block_begin_core(void *blocks, tr_core *core, const tr_event *event) {
     tr_blocks *all = blocks;
     uint32_t index = tr_core_who(core)->block, count = all->launch->block_dim;
-    if (!all->items[index]) {
-        all->items[index] = tr_alloc(1, sizeof(tr_block));
-        *all->items[index] =
-            (tr_block){all, .thread = tr_core_thread(core), .cores_left = all->plan.core_count / count};
-    }
+    if (!all->items[index])
+        all->items[index] = new_block(all, core);
     tr_block *block = all->items[index];
     bool has_course = all->may_follow && tr_precedents_pay(&all->precedents, count);
     bool follows = has_course && all->precedents.count && !block->has_left_precedents;
@@ -233,16 +259,30 @@ void tr_block_begin_core(void *blocks, tr_core *core, const tr_event *event) {
 
 void tr_block_cut_short(tr_block *block) {
     if (block->checker)
-        end_checked(block, false);
+        end_checked(block, NULL);
     else if (block->course)
-        end_followed(block, false);
+        end_followed(block, NULL);
 }
 
 void tr_block_free(tr_block *block) {
+    if (!block)
+        return;
     tr_journal_free(&block->journal);
     tr_findings_free(&block->findings);
     free(block->summary.items);
     free(block->digests.items);
     free(block->abandoned.items);
     free(block);
+}
+
+void tr_block_lane_free(tr_block_lane *lane) {
+    if (!lane)
+        return;
+    for (size_t i = 0; i < lane->footprints.count; i++)
+        tr_footprint_free(&lane->footprints.items[i]);
+    free(lane->footprints.items);
+    tr_footprint_free(&lane->empty);
+    tr_course_free(lane->idle_course);
+    tr_block_free(lane->idle_block);
+    free(lane);
 }

@@ -5,7 +5,7 @@
 #include "sim/check/precedents.h"
 #include "sim/check/state.h"
 #include "sim/machine/attempt.h"
-#include "sim/machine/shares.h"
+#include "sim/machine/workers.h"
 
 typedef struct tr_block_access {
     tr_site site;
@@ -23,13 +23,20 @@ typedef struct tr_block {
     bool has_left_precedents;
     tr_spans abandoned; /* what it had written by then */
 
-    unsigned thread;
     uint32_t cores_left;
     uint64_t reports; /* of the checker's, those that have been looked at */
     tr_journal journal;
     tr_findings findings;
     TR_LIST(tr_block_access) summary; /* if anyone takes it */
 } tr_block;
+
+/* What one thread keeps from block to block. */
+typedef struct tr_block_lane {
+    tr_block *idle_block;
+    tr_course *idle_course;
+    TR_LIST(tr_footprint) footprints; /* each of some blocks that have ended; the larger come first */
+    tr_footprint empty;
+} tr_block_lane;
 
 typedef struct tr_blocks {
     tr_launch_attempt attempt;
@@ -38,16 +45,10 @@ typedef struct tr_blocks {
     tr_launch_plan plan;
     tr_images images;
     tr_core_entry *cores;
-    tr_block **items; /* NULL until one begins */
+    tr_block **items; /* NULL until one begins, and once it has ended with nothing to leave */
+    tr_block_lane **lanes; /* by a thread's number in the launch; NULL until it needs one */
     bool may_follow;
     TR_UNSHARED tr_precedents precedents;
-
-    /* By a thread's number in the launch. */
-    struct tr_block_lane {
-        TR_UNSHARED pthread_mutex_t lock;
-        tr_course *idle_course;
-        TR_LIST(tr_footprint) footprints; /* each of some blocks that have ended; the larger come first */
-    } lanes[TR_MOST_SHARES];
 } tr_blocks;
 
 /* The subscriber's on_event, which hears only of each core's beginning. */
@@ -56,4 +57,6 @@ void tr_block_begin_core(void *blocks, tr_core *core, const tr_event *event);
 void tr_block_before_streak(tr_launch_attempt *attempt, tr_core *core, tr_span bytes);
 /* For one that the launch may have left running. */
 void tr_block_cut_short(tr_block *block);
+/* These take NULL. */
 void tr_block_free(tr_block *block);
+void tr_block_lane_free(tr_block_lane *lane);

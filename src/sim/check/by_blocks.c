@@ -18,6 +18,7 @@ static void begin(void *context, const tr_launch_plan *plan) {
     tr_blocks *self = context;
     self->plan = *plan;
     self->cores = tr_alloc(plan->core_count, sizeof *self->cores);
+    self->lanes = tr_alloc(plan->core_count, sizeof(tr_block_lane *));
     self->may_follow = plan->core_count == self->launch->block_dim && plan->core_count > 2;
     for (size_t i = 0; i < self->launch->region_count; i++)
         self->may_follow &= !tr_region_overlaps_another(self->launch, &self->launch->regions[i]);
@@ -25,9 +26,9 @@ static void begin(void *context, const tr_launch_plan *plan) {
 
 /* Does for the whole launch what the rules that need it would. */
 static bool launch_stands(tr_blocks *self, tr_footprint *all) {
-    for (struct tr_block_lane *lane = self->lanes; lane < self->lanes + TR_MOST_SHARES; lane++)
-        while (lane->footprints.count)
-            if (!tr_footprint_join(all, &lane->footprints.items[--lane->footprints.count]))
+    for (tr_block_lane **lane = self->lanes; lane < self->lanes + self->plan.core_count; lane++)
+        for (size_t i = *lane ? (*lane)->footprints.count : 0; i--;)
+            if (!tr_footprint_join(all, &(*lane)->footprints.items[i]))
                 return false;
     const tr_region *regions = self->launch->regions;
     TR_AUTO_FREE bool *is_unread = tr_alloc(self->launch->region_count, sizeof *is_unread);
@@ -75,14 +76,10 @@ static void undo(const tr_blocks *self) {
 
 static void release(tr_blocks *self) {
     for (uint32_t i = 0; i < self->launch->block_dim; i++)
-        if (self->items[i])
-            tr_block_free(self->items[i]);
-    for (struct tr_block_lane *lane = self->lanes; lane < self->lanes + TR_MOST_SHARES; lane++) {
-        for (size_t i = 0; i < lane->footprints.count; i++)
-            tr_footprint_free(&lane->footprints.items[i]);
-        free(lane->footprints.items);
-        tr_course_free(lane->idle_course);
-    }
+        tr_block_free(self->items[i]);
+    for (uint32_t i = 0; i < self->plan.core_count; i++)
+        tr_block_lane_free(self->lanes[i]);
+    free(self->lanes);
     tr_precedents_free(&self->precedents);
     free(self->items);
     free(self->cores);

@@ -33,7 +33,7 @@ static uint64_t of_access(const tr_course *course, const tr_instruction *record,
 }
 
 /* What a repeat has in common with it. */
-static uint64_t of_record(const tr_course *course, const tr_event *event) {
+__attribute__((noinline)) static uint64_t of_record(const tr_course *course, const tr_event *event) {
     const tr_instruction *record = event->instruction.record;
     const tr_effects *effects = event->instruction.effects;
     uint64_t digest = mix(of_site(event->site, record->opcode), (uintptr_t)effects->bad_parameter,
@@ -77,7 +77,7 @@ static bool is_plain(const tr_access *access, const tr_area *area) {
            (access->flags == TR_ACCESS_WRITE && access->pipe != TR_PIPE_S && !area->is_constant);
 }
 
-static bool follow_global(tr_course *course, tr_core *core, const tr_event *event, const tr_access *access) {
+__attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *core, const tr_event *event, const tr_access *access) {
     tr_dtype dtype = event->instruction.record->operand[access->operand].dtype;
     tr_span hull = tr_access_hull(access, dtype);
     if (hull.first == hull.end)
@@ -113,10 +113,10 @@ static bool follow_global(tr_course *course, tr_core *core, const tr_event *even
     return !runs.reads_blank;
 }
 
-static bool follow_instruction(tr_course *course, tr_core *core, const tr_event *event) {
+__attribute__((noinline)) static bool follow_instruction(tr_course *course, tr_core *core, const tr_event *event) {
     const tr_instruction *record = event->instruction.record;
-    uint64_t *known = &course->of_records[event->instruction.number], handles = 0;
-    if (!event->instruction.is_repeat)
+    uint64_t unkept = 0, *known = event->instruction.note ? event->instruction.note : &unkept, handles = 0;
+    if (!*known)
         *known = of_record(course, event);
     bool is_global = false;
     for (const tr_operand *each = record->operand; each < record->operand + record->operand_count; each++) {
@@ -161,8 +161,7 @@ bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event) {
     case TR_EVENT_SET_FLAG:
     case TR_EVENT_WAIT_FLAG:
         own = event->flag.from | event->flag.to << 4 | event->flag.by_queue << 8 |
-              tr_core_event_id_kept(core, event->flag.from, event->flag.to, event->flag.id) << 9 |
-              event->flag.channel << 10 | (uint64_t)(uint32_t)event->flag.id << 32;
+              event->flag.is_kept << 9 | event->flag.channel << 10 | (uint64_t)(uint32_t)event->flag.id << 32;
         break;
     case TR_EVENT_ALLOCATE:
     case TR_EVENT_FREE:

@@ -27,7 +27,6 @@ typedef struct tr_course {
     tr_source_places places;
     bool keeps_places;
     TR_LIST(tr_course_track) tracks;           /* by area */
-    uint64_t of_records[TR_KNOWN_RECORDS + 1]; /* by an instruction's number */
 } tr_course;
 
 /* It serves one block after another. With `keeps_places`, stamps name the line of each access. */

@@ -8,27 +8,24 @@ static void append(tr_spans *spans, tr_span span) {
         *TR_APPEND(spans) = span;
 }
 
-/* Takes over `other`. */
-static void unite(tr_spans *spans, tr_spans *other) {
-    if (spans->count && other->count && spans->items[spans->count - 1].first <= other->items->first) {
+static void merge(tr_spans *spans, const tr_spans *other) {
+    tr_spans both = {0};
+    for (size_t i = 0, k = 0; i < spans->count || k < other->count;)
+        append(&both, k == other->count || (i < spans->count && spans->items[i].first < other->items[k].first)
+                          ? spans->items[i++]
+                          : other->items[k++]);
+    free(spans->items);
+    *spans = both;
+}
+
+/* Empties `other`. */
+static inline void unite(tr_spans *spans, tr_spans *other) {
+    if (spans->count && other->count && spans->items[spans->count - 1].first > other->items->first)
+        merge(spans, other);
+    else
         for (size_t i = 0; i < other->count; i++)
             append(spans, other->items[i]);
-        free(other->items);
-        *other = (tr_spans){0};
-    }
-    tr_spans both = other->count ? *other : *spans;
-    if (spans->count && other->count) {
-        both = (tr_spans){0};
-        for (size_t i = 0, k = 0; i < spans->count || k < other->count;)
-            append(&both,
-                   k == other->count || (i < spans->count && spans->items[i].first < other->items[k].first)
-                       ? spans->items[i++]
-                       : other->items[k++]);
-        free(spans->items);
-        free(other->items);
-    }
-    *spans = both;
-    *other = (tr_spans){0};
+    other->count = 0;
 }
 
 /* With no `common`, it stops at the first. */
@@ -57,32 +54,31 @@ static void append_lines(tr_spans *spans, const tr_area *area, tr_marked_range b
 static void add(tr_spans *spans, const tr_area *area, tr_ranges *accesses, bool widens) {
     if (!accesses->count)
         return;
-    tr_spans own = {0};
+    tr_spans apart = {0}, *own = spans->count ? &apart : spans;
     for (tr_marked_range part = {0}; tr_ranges_next(accesses, &part, UINT64_MAX);) {
         if (widens && part.mark.stamp.lane == TR_PIPE_S)
-            append_lines(&own, area, part);
+            append_lines(own, area, part);
         else
-            append(&own, (tr_span){(uint8_t *)part.first, (uint8_t *)part.end});
+            append(own, (tr_span){(uint8_t *)part.first, (uint8_t *)part.end});
     }
-    unite(spans, &own);
+    unite(spans, &apart);
+    free(apart.items);
 }
 
-tr_footprint tr_footprint_of(const tr_areas *areas) {
-    tr_footprint made = {0};
+void tr_footprint_fill(tr_footprint *empty, const tr_areas *areas) {
     for (size_t i = 0; i < areas->list.count; i++) {
         tr_area *area = areas->list.items[i];
         for (tr_use use = TR_USE_WRITE; use <= TR_USE_ATOMIC; use++) {
-            add(&made.parts[TR_BYTES_WRITTEN], area, &area->latest[use], false);
-            add(&made.parts[TR_BYTES_CLAIMED], area, &area->latest[use], true);
+            add(&empty->parts[TR_BYTES_WRITTEN], area, &area->latest[use], false);
+            add(&empty->parts[TR_BYTES_CLAIMED], area, &area->latest[use], true);
         }
         for (tr_use use = TR_USE_READ; use <= TR_USE_SCALAR_READ; use++) {
-            add(&made.parts[area->is_constant ? TR_BYTES_TAKEN : TR_BYTES_READ], area, &area->latest[use],
+            add(&empty->parts[area->is_constant ? TR_BYTES_TAKEN : TR_BYTES_READ], area, &area->latest[use],
                 false);
             if (area->is_constant)
-                add(&made.shared, area, &area->displaced[use], false);
+                add(&empty->shared, area, &area->displaced[use], false);
         }
     }
-    return made;
 }
 
 size_t tr_footprint_size(const tr_footprint *footprint) {
@@ -99,6 +95,7 @@ bool tr_footprint_join(tr_footprint *footprint, tr_footprint *other) {
                      !intersect(&own[TR_BYTES_READ], &others[TR_BYTES_CLAIMED], NULL);
     intersect(&own[TR_BYTES_TAKEN], &others[TR_BYTES_TAKEN], &common);
     unite(&footprint->shared, &common);
+    free(common.items);
     unite(&footprint->shared, &other->shared);
     for (int part = 0; part < TR_FOOTPRINT_PARTS; part++)
         unite(&own[part], &others[part]);

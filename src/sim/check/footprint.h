@@ -24,11 +24,11 @@ typedef struct tr_footprint {
     tr_spans shared; /* of the bytes taken, those that several cores took */
 } tr_footprint;
 
-tr_footprint tr_footprint_of(const tr_areas *areas);
+void tr_footprint_fill(tr_footprint *empty, const tr_areas *areas);
 size_t tr_footprint_size(const tr_footprint *footprint);
-/* Takes over `other`. False if either has claimed a byte that the other has touched. */
+/* Empties `other`, which keeps its memory. False if either has claimed a byte that the other has touched. */
 bool tr_footprint_join(tr_footprint *footprint, tr_footprint *other);
-/* Takes over `spans`. */
+/* Empties `spans` likewise. */
 void tr_footprint_claim(tr_footprint *footprint, tr_spans *spans);
 void tr_footprint_free(tr_footprint *footprint);
 

@@ -26,7 +26,8 @@ typedef struct tr_precedents {
     tr_digests items[TR_MOST_PRECEDENTS];
     atomic_uint count;
     pthread_mutex_t lock;
-    atomic_uint followed, setbacks; /* blocks that needed no checker, and those whose course was of no use */
+    /* Blocks whose course was of no use, and those since the first that needed no checker. */
+    atomic_uint setbacks, followed;
 } tr_precedents;
 
 /* Takes over `digests`. */

@@ -178,6 +178,7 @@ tr_status tr_core_acquire(tr_run *run, uint32_t index, unsigned thread, tr_core 
 
     core->run = run;
     core->thread = 0;
+    core->acquisitions++;
     core->turn.thread = thread;
     core->must_stop = false;
     become(core, index);

@@ -21,7 +21,7 @@ typedef struct tr_core_hooks {
     void (*update)(tr_core *core);      /* the core's watch, or a mode of its copies, has changed */
     void (*flush)(tr_core *core);       /* the machine is about to read local memory */
     void (*flush_loads)(tr_core *core); /* what the core has loaded may now be overwritten at its source */
-    void (*finish)(tr_core *core);      /* the kernel has returned, so its stores must be made */
+    void (*finish)(tr_core *core);      /* its stores must be made, but its buffers are done with */
     /* The kernel may use a local memory below the offset `end` from now on. True if its tensors there may be
      * touched without a record. */
     bool (*claim)(tr_core *core, tr_memory memory, uint64_t end);
@@ -129,7 +129,8 @@ struct tr_core {
     void *frames[TR_CRASH_FRAMES];
     tr_effects effects;
     struct tr_known_record *known_records; /* see repeats.h */
-    uint64_t layouts;                      /* rises with each launch, and whenever buffers come or go */
+    uint64_t acquisitions;                 /* by launches */
+    uint64_t layouts;                      /* rises with each core that this becomes, and as buffers come and go */
     tr_streaks streaks;
     TR_LIST(tr_site) finding_sites; /* beside `findings` */
     TR_LIST(tr_pool) pools;
@@ -189,6 +190,14 @@ static inline void tr_core_deliver(tr_core *core, const tr_event *event) {
                                               .site = {(core)->site.where, (core)->site.line},               \
                                               __VA_ARGS__});                                                 \
     } while (0)
+
+static inline void tr_core_announce_flag(tr_core *core, tr_event_kind kind, tr_pipe from, tr_pipe to, int32_t id,
+                                         uint32_t channel, bool by_queue) {
+    TR_ANNOUNCE(core, kind,
+                .flag = {from, to, id, channel, by_queue,
+                         .is_kept = (uint32_t)id < TR_MAX_EVENT_IDS && core->kept_event_ids[from][to] >> id & 1,
+                         .already_set = !by_queue && kind == TR_EVENT_SET_FLAG && core->flags[channel]});
+}
 
 /* Makes sure that a local memory holds garbage, or what the kernel wrote, below the offset `end`. */
 void tr_core_fill(tr_core *core, tr_memory memory, uint64_t end);

@@ -131,6 +131,7 @@ typedef struct tr_event {
              * repeats.h. */
             uint16_t number;
             bool is_repeat;
+            uint64_t *note; /* for the listener, or NULL. It is 0 until written, and lasts as `effects` do. */
         } instruction;
 
         struct {
@@ -138,6 +139,7 @@ typedef struct tr_event {
             int32_t id;
             uint32_t channel;
             bool by_queue;
+            bool is_kept;     /* AllocEventID has given the id away */
             bool already_set; /* SET_FLAG only: nothing waited since the last one */
         } flag;
 
@@ -254,8 +256,6 @@ const tr_buffer *tr_core_buffers(const tr_core *core, size_t *count);
 bool tr_core_region(tr_core *core, const void *address, tr_region *region);
 /* Whether these local bytes still hold the garbage that the core started with. */
 bool tr_core_is_untouched(const tr_core *core, const uint8_t *address, uint64_t bytes);
-/* Whether AllocEventID gave out this id, and it has not been released. */
-bool tr_core_event_id_kept(const tr_core *core, tr_pipe from, tr_pipe to, int32_t id);
 
 /* A core that polls lets others run now and then. This puts that off for as long as it can be. */
 void tr_core_keep_turn(tr_core *core);

@@ -27,24 +27,29 @@ void tr_execute_by(tr_core *core, const tr_instruction *instruction, tr_submitte
     const tr_instruction_row *row = &tr_instruction_table[instruction->opcode];
     tr_known_record *known = core->listener ? tr_repeats_find(core, row, instruction) : NULL;
     tr_effects *effects = known ? &known->effects : &core->effects;
-    bool is_repeat = known && known->is_in_bounds;
+    bool is_described = known && known->is_in_bounds, is_repeat = is_described && known->layout == core->layouts;
     unsigned strays = 0;
-    if (!is_repeat) {
+    if (!is_described) {
         if (belongs_to_other_core(core, row, instruction))
             return;
         tr_effects_clear(effects);
         row->form->describe(row, instruction, &core->unit, effects);
         if (effects->unsupported)
             tr_core_lacks(core, effects->unsupported);
-        strays = tr_bounds_enforce(core, row, instruction, effects);
         if (known)
-            known->is_in_bounds = !strays;
+            known->note = 0;
+    }
+    if (!is_repeat)
+        strays = tr_bounds_enforce(core, row, instruction, effects);
+    if (known) {
+        known->is_in_bounds = !strays;
+        known->layout = core->layouts;
     }
 
     tr_event event = {TR_EVENT_INSTRUCTION, core->site,
                       .instruction = {instruction, row, effects, strays, core->strays,
                                       .number = known ? (uint16_t)(known - core->known_records + 1) : 0,
-                                      .is_repeat = is_repeat}};
+                                      .is_repeat = is_repeat, .note = known ? &known->note : NULL}};
     bool is_omitted = core->is_dry && tr_attempt_omits(core, &event);
     if (tr_core_announces(core, event.kind))
         tr_core_deliver(core, &event);

@@ -31,8 +31,7 @@ static tr_core *core_for_flag(tr_pipe from, tr_pipe to, tr_site site) {
 void tr_kernel_set_flag(tr_pipe from, tr_pipe to, int32_t id, tr_site site) {
     tr_core *core = core_for_flag(from, to, site);
     uint32_t channel = channel_of(from, to, id);
-    TR_ANNOUNCE(core, TR_EVENT_SET_FLAG,
-                .flag = {from, to, id, channel, .already_set = core->flags[channel] > 0});
+    tr_core_announce_flag(core, TR_EVENT_SET_FLAG, from, to, id, channel, false);
     core->flags[channel] += core->flags[channel] < UINT8_MAX;
 }
 
@@ -49,15 +48,15 @@ void tr_kernel_wait_flag(tr_pipe from, tr_pipe to, int32_t id, tr_site site) {
         tr_core_stop(core);
     }
     core->flags[channel]--;
-    TR_ANNOUNCE(core, TR_EVENT_WAIT_FLAG, .flag = {from, to, id, channel});
+    tr_core_announce_flag(core, TR_EVENT_WAIT_FLAG, from, to, id, channel, false);
     if (to == TR_PIPE_S)
         let_others_in(core, SYNC_WEIGHT);
 }
 
 void tr_kernel_order(tr_pipe from, tr_pipe to, tr_site site) {
     tr_core *core = tr_core_called_at(site);
-    TR_ANNOUNCE(core, TR_EVENT_SET_FLAG, .flag = {from, to, 0, TR_FLAG_CHANNELS, .by_queue = true});
-    TR_ANNOUNCE(core, TR_EVENT_WAIT_FLAG, .flag = {from, to, 0, TR_FLAG_CHANNELS, .by_queue = true});
+    tr_core_announce_flag(core, TR_EVENT_SET_FLAG, from, to, 0, TR_FLAG_CHANNELS, true);
+    tr_core_announce_flag(core, TR_EVENT_WAIT_FLAG, from, to, 0, TR_FLAG_CHANNELS, true);
 }
 
 void tr_kernel_pipe_barrier(tr_pipe pipe, tr_site site) {
@@ -85,10 +84,6 @@ static unsigned ids_in_use(const tr_core *core, tr_pipe from, tr_pipe to) {
             used |= 1u << each->event_id;
     }
     return used;
-}
-
-bool tr_core_event_id_kept(const tr_core *core, tr_pipe from, tr_pipe to, int32_t id) {
-    return id >= 0 && id < TR_MAX_EVENT_IDS && core->kept_event_ids[from][to] >> id & 1;
 }
 
 int32_t tr_kernel_event_id(tr_pipe from, tr_pipe to, bool keep, tr_site site) {

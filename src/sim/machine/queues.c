@@ -12,7 +12,7 @@ static void announce_flag(tr_core *core, tr_event_kind kind, const tr_buffer *bu
     tr_pipe to = way == FORWARD ? buffer->state.queued_to : buffer->producer;
     uint32_t channel = TR_FLAG_CHANNELS + 2 * tr_buffer_index(buffer->handle) + way;
     if (from != to)
-        TR_ANNOUNCE(core, kind, .flag = {from, to, buffer->event_id, channel, .by_queue = true});
+        tr_core_announce_flag(core, kind, from, to, buffer->event_id, channel, true);
 }
 
 static _Noreturn void fault_none_idle(tr_core *core, const tr_buffer *buffers, uint32_t count) {

@@ -106,7 +106,7 @@ tr_known_record *tr_repeats_find(tr_core *core, const tr_instruction_row *row, c
                   (uint64_t)record->repeats << 40);
     put(&key, (uintptr_t)record->site.where);
     put(&key, record->site.line);
-    put(&key, core->layouts);
+    put(&key, core->acquisitions);
     for (unsigned i = 0; i < count; i++) {
         const tr_operand *operand = &operands[i];
         globals |= (unsigned)(operand->memory == TR_MEMORY_GM) << i;

@@ -1,5 +1,5 @@
 /* A loop submits the same few records again and again, but for their scalars and their places in global
- * memory. In an attempt a core remembers what each touched, and that this was within bounds. Subscribers are
+ * memory. In an attempt a core remembers what each touched, even from block to block, and that this was within bounds. Subscribers are
  * told of the repeat, and may remember their own findings under the same number. */
 #pragma once
 
@@ -14,6 +14,8 @@ typedef struct tr_known_record {
     tr_effects effects;
     uint8_t *global; /* the address of its one operand there, which `effects` are for; or NULL */
     bool is_in_bounds;
+    uint64_t layout; /* the core's `layouts` when that was found; with another it must be found again */
+    uint64_t note;
     uint64_t key[TR_REPEAT_KEY_WORDS]; /* all that the effects depend on */
 } tr_known_record;
 

@@ -85,8 +85,7 @@ static uint32_t ids_held_by_queues(const tr_checker *checker, tr_pipe from, tr_p
 /* Queues take the lowest ids that AllocEventID has not given away. The event's own set is not yet counted. */
 static void check_collision(tr_checker *checker, const tr_event *event, const raised_flag *raised) {
     tr_pipe from = event->flag.from, to = event->flag.to;
-    if (!raised->by_kernel || !raised->by_queue ||
-        tr_core_event_id_kept(checker->core->machine, from, to, event->flag.id) ||
+    if (!raised->by_kernel || !raised->by_queue || event->flag.is_kept ||
         (uint32_t)event->flag.id >= ids_held_by_queues(checker, from, to) + event->flag.by_queue)
         return;
     tr_finding *finding =
