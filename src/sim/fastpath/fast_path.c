@@ -97,7 +97,7 @@ static void install(tr_core *core) {
     if (!core->fast)
         core->fast = tr_alloc(1, sizeof *core->fast);
     memset(core->fast, 0, offsetof(tr_fast_core, deferral.ring));
-    memset(&core->fast->tiles, 0, offsetof(tr_tiles, inputs));
+    tr_tiles_begin(&core->fast->tiles, core->unit.soc);
     core->hooks = (tr_core_hooks){
         .update = update, .flush = tr_fast_path_flush, .flush_loads = flush_loads, .finish = tr_tiles_finish, .claim = claim};
     update(core);

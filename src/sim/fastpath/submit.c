@@ -40,7 +40,7 @@ TR_ALWAYS_INLINE bool might_defer(const tr_core *core, uint64_t count) {
 }
 
 NOINLINE void compute_or_defer(tr_core *core, const tr_map *map) {
-    if (tr_tiles_compute(&core->fast->tiles, map->compute, map->span))
+    if (tr_tiles_compute(&core->fast->tiles, map->compute, &map->span))
         return;
     tr_fast_path_settle(core);
     if (might_defer(core, map->span.count) && tr_deferral_compute(core, map))
@@ -125,7 +125,7 @@ TR_ALWAYS_INLINE void submit_elementwise(tr_core *core, const tr_instruction *in
     if (!might_defer(core, count)) {
         tr_elements span = counted_span(core, instruction, sources);
         compute(&span);
-    } else if (!tr_tiles_compute(&core->fast->tiles, compute, counted_span(core, instruction, sources))) {
+    } else {
         defer_counted(core, instruction, compute);
     }
 }
@@ -160,7 +160,7 @@ NOINLINE bool defer_local_copy(tr_core *core, const tr_instruction *instruction,
     tr_elements span = {
         to->address,        from->address,         .count = bytes / width, .opcode = instruction->opcode,
         .dtype = to->dtype, .out_dtype = to->dtype};
-    if (tr_tiles_compute(&core->fast->tiles, tr_span_copy, span))
+    if (tr_tiles_compute(&core->fast->tiles, tr_span_copy, &span))
         return true;
     tr_fast_path_settle(core);
     const uint8_t *input = tr_deferral_loaded_from(core, from, bytes);
@@ -250,7 +250,10 @@ __attribute__((constructor)) static void choose_submitters(void) {
 }
 
 void tr_fast_path_submit(tr_core *core, const tr_instruction *instruction) {
-    submitters[instruction->opcode](core, instruction);
+    if (tr_tiles_repeat(&core->fast->tiles, instruction))
+        tr_lanes_leave_mask(instruction, core->unit.registers);
+    else
+        submitters[instruction->opcode](core, instruction);
 }
 
 /* Goes by its tensors' lengths alone, so it may take the plain route for nothing. */

@@ -1,5 +1,6 @@
 #include "sim/fastpath/fast_path.h"
 #include "sim/machine/run.h"
+#include "sim/simd/simd.h"
 
 #include <string.h>
 
@@ -22,6 +23,32 @@ static tr_tile *tile_that_starts(tr_tiles *tiles, const uint8_t *out, tr_dtype d
     return NULL;
 }
 
+void tr_tiles_begin(tr_tiles *tiles, const tr_soc *soc) {
+    memset(tiles, 0, offsetof(tr_tiles, inputs));
+    if (tiles->soc == soc && tiles->instruction_set == tr_simd_current())
+        return;
+    tiles->soc = soc;
+    tiles->instruction_set = tr_simd_current();
+    for (tr_tile *each = tiles->known; each < tiles->known + TR_KNOWN_TILES; each++)
+        each->links->out = NULL, each->length = 0;
+}
+
+/* In the followed tile. */
+static unsigned position(const tr_tiles *tiles) {
+    return (unsigned)(tiles->next - tiles->followed->steps);
+}
+
+/* NULL at its end, or if there is none. */
+static const tr_link *next_link(const tr_tiles *tiles) {
+    return tiles->followed && position(tiles) < tiles->followed->length ? &tiles->followed->links[position(tiles)]
+                                                                         : NULL;
+}
+
+static void stop_following(tr_tiles *tiles) {
+    tiles->followed = NULL;
+    tiles->next = NULL;
+}
+
 void tr_tiles_finish(tr_core *core) {
     tr_tiles *tiles = &core->fast->tiles;
     tr_tile *tile = tiles->batched;
@@ -41,7 +68,7 @@ void tr_tiles_finish(tr_core *core) {
 
 static void hand_over(tr_core *core, const tr_tile *tile, unsigned step, const uint8_t *input) {
     const tr_link *link = &tile->links[step];
-    tr_deferral_redo(core, link, is_load(link) ? (const uint8_t *[TR_SOURCES]){input} : tile->named[step]);
+    tr_deferral_redo(core, link, is_load(link) ? (const uint8_t *[TR_SOURCES]){input} : tile->steps[step].address + 1);
 }
 
 void tr_tiles_settle(tr_core *core) {
@@ -50,10 +77,26 @@ void tr_tiles_settle(tr_core *core) {
     for (tr_tile **owed = tiles->owed; owed < tiles->owed + tiles->owed_count; owed++)
         for (unsigned step = 0; step < (*owed)->length; step++)
             hand_over(core, *owed, step, (*owed)->links[step].source[TR_SOURCE_X]);
-    for (unsigned step = 0; tiles->followed && step < tiles->position; step++)
+    for (unsigned step = 0; tiles->followed && step < position(tiles); step++)
         hand_over(core, tiles->followed, step, tiles->inputs[step]);
-    tiles->followed = NULL;
+    stop_following(tiles);
     tiles->owed_count = 0;
+}
+
+bool tr_tiles_compute(tr_tiles *tiles, tr_span_function *compute, const tr_elements *span) {
+    const tr_link *link = next_link(tiles);
+    if (!link)
+        return false;
+    const tr_operation *known = &link->operation;
+    const uint8_t *const *named = tiles->next->address + 1;
+    if (known->compute != compute || known->opcode != span->opcode || known->dtype != span->dtype ||
+        known->out_dtype != span->out_dtype || known->mode != span->mode ||
+        known->scalar[0].integer != span->scalar[0].integer ||
+        known->scalar[1].integer != span->scalar[1].integer || link->out != span->out ||
+        link->count != span->count || named[TR_SOURCE_X] != span->x || named[TR_SOURCE_Y] != span->y)
+        return false;
+    tiles->next++;
+    return true;
 }
 
 bool tr_tiles_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes) {
@@ -63,14 +106,15 @@ bool tr_tiles_load(tr_core *core, const tr_operand *to, const uint8_t *from, uin
         if (core->events || deferral->keeps_all || !core->run->may_defer_loads ||
             !(tiles->followed = tile_that_starts(tiles, to->address, to->dtype, bytes)))
             return false;
-        tiles->position = 0;
+        tiles->next = tiles->followed->steps;
         deferral->holds_inputs = true;
         tr_fast_path_mark_pending(core);
     }
-    const tr_link *link = &tiles->followed->links[tiles->position];
-    if (tiles->position == tiles->followed->length || !is_load(link) || !writes(link, to->address, to->dtype, bytes))
+    const tr_link *link = next_link(tiles);
+    if (!link || !is_load(link) || !writes(link, to->address, to->dtype, bytes))
         return false;
-    tiles->inputs[tiles->position++] = from;
+    tiles->inputs[position(tiles)] = from;
+    tiles->next++;
     return true;
 }
 
@@ -90,7 +134,7 @@ static bool goes_on(const uint8_t *next, const uint8_t *first, size_t count, con
 bool tr_tiles_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t bytes) {
     tr_tiles *tiles = &core->fast->tiles;
     tr_tile *tile = tiles->followed;
-    if (!tile || tiles->position < tile->length)
+    if (!tile || next_link(tiles))
         return false;
     const tr_link *last = &tile->links[tile->length - 1];
     if (!writes(last, from->address, from->dtype, bytes))
@@ -112,7 +156,7 @@ bool tr_tiles_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t
             batch->inputs[__builtin_ctzll(rest)] = tiles->inputs[__builtin_ctzll(rest)];
     }
     batch->count += last->count;
-    tiles->followed = NULL;
+    stop_following(tiles);
     owe(tiles, tile);
     tr_deferral_count_store(&core->fast->deferral);
     return true;
@@ -134,6 +178,23 @@ static unsigned tile_length(const tr_deferral *deferral) {
         }
     }
     return length;
+}
+
+/* The link is in a tile's array, after those that it reads. */
+static tr_tile_step step_of(const tr_link *link) {
+    const tr_operation *own = &link->operation;
+    uint32_t bytes = (uint32_t)tr_dtype_bytes(own->dtype, link->count);
+    tr_tile_step step = {is_load(link) || own->compute == tr_span_copy ? TR_OPCODE_COUNT : own->opcode,
+                         own->mode,
+                         (uint8_t)(1 + !!link->back[TR_SOURCE_X] + !!link->back[TR_SOURCE_Y]),
+                         {own->out_dtype, own->dtype, own->dtype},
+                         link->count,
+                         {(uint32_t)tr_dtype_bytes(own->out_dtype, link->count), bytes, bytes},
+                         {own->scalar[0], own->scalar[1]},
+                         {link->out}};
+    for (int k = 0; k < TR_SOURCES; k++)
+        step.address[1 + k] = link->back[k] ? (link - link->back[k])->out : NULL;
+    return step;
 }
 
 static bool are_alike(const tr_tile *one, const tr_tile *other) {
@@ -166,11 +227,11 @@ void tr_tiles_learn(tr_core *core, const tr_operand *from, uint64_t bytes) {
         const tr_link *link = &tile->links[step];
         tile->links[step] = *link_before(deferral, length - step);
         tile->loads |= (uint64_t)is_load(link) << step;
-        for (int k = 0; k < TR_SOURCES; k++) {
-            tile->named[step][k] = link->back[k] ? tile->links[step - link->back[k]].out : NULL;
+        for (int k = 0; k < TR_SOURCES; k++)
             tile->global |= (uint64_t)(link->back[k] && link->operation.origin[k] == TR_ORIGIN_GLOBAL) << step;
-        }
+        tile->steps[step] = step_of(link);
     }
+    tile->steps[length].opcode = TR_OPCODE_COUNT;
     tile->kind = ++tiles->kinds;
     for (const tr_tile *each = tiles->known; each < tiles->known + TR_KNOWN_TILES; each++)
         if (are_alike(each, tile))

@@ -17,12 +17,21 @@ enum {
     TR_TILE_STEPS = 32
 };
 
+/* What an instruction must be, to repeat a link. */
+typedef struct tr_tile_step {
+    uint16_t opcode; /* TR_OPCODE_COUNT for a load or a copy, and after the last step */
+    uint8_t mode, operand_count, dtype[TR_SOURCES];
+    uint32_t count, bytes[TR_SOURCES]; /* that each operand must have: the destination, x and y */
+    tr_scalar scalar[2];
+    const uint8_t *address[1 + TR_SOURCES]; /* in the Unified Buffer: the destination, and then each source */
+} tr_tile_step;
+
 typedef struct tr_tile {
     unsigned length;
     uint64_t kind; /* which tiles share that differ only in their buffers and their count */
     uint64_t stored, loads, global; /* the links that the last one needs, that load, and that read an input */
     tr_link links[TR_TILE_STEPS];   /* the loads are those of its last time */
-    const uint8_t *named[TR_TILE_STEPS][TR_SOURCES]; /* their sources in the Unified Buffer */
+    tr_tile_step steps[TR_TILE_STEPS + 1];
 } tr_tile;
 
 typedef struct tr_tile_batch {
@@ -32,20 +41,25 @@ typedef struct tr_tile_batch {
 } tr_tile_batch;
 
 typedef struct tr_tiles {
-    tr_tile *followed; /* or NULL */
-    tr_tile *batched; /* the batch's first; or NULL */
-    unsigned position, owed_count;
+    tr_tile *followed;        /* or NULL */
+    const tr_tile_step *next; /* of that; or NULL */
+    tr_tile *batched;         /* the batch's first; or NULL */
+    unsigned owed_count;
     unsigned lessons; /* tries at keeping a copy */
 
     /* From here on nothing is cleared for a launch. */
     const uint8_t *inputs[TR_TILE_STEPS]; /* of the followed tile's loads */
     tr_tile *owed[TR_KNOWN_TILES];        /* oldest first */
     tr_tile_batch batch;
+    const tr_soc *soc; /* for which, and for this instruction set, the known tiles hold */
+    const char *instruction_set;
     unsigned next_replaced;
     uint64_t kinds;
     tr_tile known[TR_KNOWN_TILES];
 } tr_tiles;
 
+/* For each core that starts. */
+void tr_tiles_begin(tr_tiles *tiles, const tr_soc *soc);
 /* Makes the stores that wait. */
 void tr_tiles_finish(tr_core *core);
 /* Also gives deferral all that it is owed. */
@@ -53,24 +67,26 @@ void tr_tiles_settle(tr_core *core);
 
 /* These take a step if it is a known tile's next. If not, the caller must settle, and offer it to deferral.
  */
-__attribute__((always_inline)) static inline bool tr_tiles_compute(tr_tiles *tiles, tr_span_function *compute,
-                                                                   tr_elements span) {
-    const tr_tile *tile = tiles->followed;
-    if (!tile || tiles->position == tile->length)
+
+/* For the count form. What made the link safe to defer holds again if the tensors are long enough. */
+static inline bool tr_tiles_repeat(tr_tiles *tiles, const tr_instruction *instruction) {
+    const tr_tile_step *step = tiles->next;
+    if (!step || step->opcode != instruction->opcode || instruction->extent != TR_EXTENT_COUNT ||
+        step->mode != instruction->mode || step->count != instruction->count ||
+        step->scalar[0].integer != instruction->scalar[0].integer ||
+        step->scalar[1].integer != instruction->scalar[1].integer)
         return false;
-    const tr_link *link = &tile->links[tiles->position];
-    const tr_operation *known = &link->operation;
-    const uint8_t *const *named = tile->named[tiles->position];
-    if (known->compute != compute || known->opcode != span.opcode || known->dtype != span.dtype ||
-        known->out_dtype != span.out_dtype || known->mode != span.mode ||
-        known->scalar[0].integer != span.scalar[0].integer ||
-        known->scalar[1].integer != span.scalar[1].integer || link->out != span.out ||
-        link->count != span.count || named[TR_SOURCE_X] != span.x || named[TR_SOURCE_Y] != span.y)
-        return false;
-    tiles->position++;
+    for (unsigned i = 0; i < step->operand_count; i++) {
+        const tr_operand *given = &instruction->operand[i];
+        if (given->address != step->address[i] || given->dtype != step->dtype[i] || given->bytes < step->bytes[i])
+            return false;
+    }
+    tiles->next = step + 1;
     return true;
 }
 
+/* For any other, once it is known to be one call of a routine. */
+bool tr_tiles_compute(tr_tiles *tiles, tr_span_function *compute, const tr_elements *span);
 bool tr_tiles_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes);
 bool tr_tiles_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t bytes);
 
