@@ -11,8 +11,8 @@ TR_BEGIN_C
 typedef enum tr_fast_mode {
     TR_FAST_EAGER,   /* nothing is ever deferred */
     TR_FAST_FLUSHED, /* nothing is now, but may be, so local memory is touched only through records */
-    TR_FAST_PENDING, /* something is, perhaps a load, so a write to global memory needs a record too */
-    TR_FAST_WATCHED  /* so does a read: see src/sim/machine/watch.h */
+    TR_FAST_PENDING, /* something is, so a write to global memory, or a read of an output, needs one too */
+    TR_FAST_WATCHED  /* so does any read: see src/sim/machine/watch.h */
 } tr_fast_mode;
 
 /* Stands for a copy of one run of whole blocks, within its tensors, that has at most `most_bytes`. */
@@ -41,6 +41,12 @@ TR_INLINE tr_fast_path *tr_fast_path_of(const uint8_t *local) {
  * bounds while there is any, and only then need the access ask about its own core. That saves a branch. */
 extern uint64_t tr_kernel_watch_mask;
 
+/* The global memory from some address on. */
+typedef struct tr_direct_range {
+    uint64_t bytes;       /* that need no check of bounds */
+    uint64_t output_mask; /* all ones where the core may have stores pending, and used as that mask is */
+} tr_direct_range;
+
 /* A GetValue, SetValue or tensor(i) that the kernel cannot make itself. Each part fits in a register. */
 typedef struct tr_element_call {
     uint32_t line;
@@ -65,8 +71,7 @@ tr_kernel_element(uint8_t *address, tr_element_room room, const char *file, tr_e
 TR_NO_THROW const tr_fast_path *tr_kernel_fast_path(void) __asm__("tr_kernel_gate");
 /* That of the buffer of index 0, if the kernel may take a queue's steps itself; or NULL. */
 TR_NO_THROW tr_buffer_state *tr_kernel_buffer_states(void) __asm__("tr_kernel_slots");
-/* Bytes of global memory from `address` that need no check of bounds. */
-TR_NO_THROW uint64_t tr_kernel_direct_bytes(const volatile void *address);
+TR_NO_THROW tr_direct_range tr_kernel_direct_range(const volatile void *address) __asm__("tr_kernel_direct_bytes");
 /* Without this call nothing is deferred. */
 TR_NO_THROW void tr_kernel_allow_deferral(void);
 /* The kernel is about to get a pointer into a local tensor, so the core is eager for good. Takes NULL. */

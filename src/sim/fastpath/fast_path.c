@@ -86,6 +86,11 @@ static bool inputs_are_apart(const tr_launch *launch) {
     return true;
 }
 
+/* If so, the kernel sees an output only through records. */
+static bool has_no_raw_pointers(const tr_launch_plan *plan) {
+    return plan->shows_pointers && !plan->builds[TR_BUILD_CHECKED];
+}
+
 static void install(tr_core *core) {
     *published(core) = (tr_fast_path){0};
     if (!is_on(core))
@@ -93,6 +98,7 @@ static void install(tr_core *core) {
     if (!core->run->is_studied) { /* for the first core, under the run's lock */
         core->run->is_studied = true;
         core->run->may_defer_loads = inputs_are_apart(core->run->plan.launch);
+        core->run->may_defer_stores = has_no_raw_pointers(&core->run->plan);
     }
     if (!core->fast)
         core->fast = tr_alloc(1, sizeof *core->fast);
@@ -118,9 +124,10 @@ tr_buffer_state *tr_kernel_buffer_states(void) {
     return is_unheard(tr_current_core) ? &tr_current_core->buffers[0].state : NULL;
 }
 
-uint64_t tr_kernel_direct_bytes(const volatile void *address) {
-    return is_unheard(tr_current_core) ? tr_bounds_global_bytes(tr_current_core, (const uint8_t *)address)
-                                       : 0;
+tr_direct_range tr_kernel_direct_range(const volatile void *address) {
+    const uint8_t *first = (const uint8_t *)address;
+    const tr_region *region = is_unheard(tr_current_core) ? tr_bounds_region(tr_current_core, first) : NULL;
+    return (tr_direct_range){tr_bounds_bytes_left(region, first), region && region->role == TR_REGION_OUTPUT ? UINT64_MAX : 0};
 }
 
 void tr_kernel_allow_deferral(void) {

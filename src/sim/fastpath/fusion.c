@@ -29,6 +29,8 @@ typedef struct outline {
 
 typedef struct known_chain {
     outline outline;
+    uint64_t kind;        /* of the last chain that it served, */
+    tr_sequence sequence; /* and if that is not 0, its order */
     tr_operation operations[TR_MAX_LINKS];
     size_t elements, tabled_elements; /* that it has run on; and stored, with these scalars */
     bool is_slower_than_table, has_table;
@@ -48,7 +50,7 @@ tr_fusion *tr_fusion_new(void) {
     fusion->scratch = fusion->room + -(uintptr_t)fusion->room % TR_HOST_LINE_BYTES;
     const tr_link link = {
         {tr_simd_look_up, .dtype = TR_UINT16, .out_dtype = TR_UINT16, .origin = {TR_ORIGIN_GLOBAL}}};
-    tr_program_make(&fusion->look_up, &(tr_sequence){{&link}, .length = 1}, false, fusion->scratch);
+    tr_program_make(&fusion->look_up, &(tr_sequence){&link, .length = 1}, false, fusion->scratch);
     return fusion;
 }
 
@@ -60,11 +62,10 @@ static void put_in_order(const tr_chain *chain, uint64_t kept, tr_sequence *sequ
         unsigned index = ((unsigned)__builtin_ctzll(rest) + chain->oldest) % TR_MAX_LINKS;
         sequence->index[length] = (uint8_t)index;
         sequence->position[index] = (uint8_t)length;
-        sequence->links[length] = &chain->ring[index];
     }
     for (unsigned i = 0; kept && i < length; i++) {
         sequence->kept |= (kept >> sequence->index[i] & 1) << i;
-        sequence->recount |= (uint64_t)(i && sequence->links[i]->count != sequence->links[i - 1]->count) << i;
+        sequence->recount |= (uint64_t)(i && tr_sequence_link(sequence, i)->count != tr_sequence_link(sequence, i - 1)->count) << i;
     }
     sequence->length = length;
     sequence->exact = chain->exact;
@@ -83,7 +84,7 @@ static likeness compare(const known_chain *known, const outline *wanted, const t
         return UNLIKE;
     likeness found = THE_SAME;
     for (unsigned i = 0; i < sequence->length; i++) {
-        const tr_operation *one = &known->operations[i], *other = &sequence->links[i]->operation;
+        const tr_operation *one = &known->operations[i], *other = &tr_sequence_link(sequence, i)->operation;
         if (tr_operations_are_the_same(one, other))
             continue;
         if (memcmp(one, other, offsetof(tr_operation, scalar)) != 0 || tr_scalar_shapes_recipe(one->opcode))
@@ -95,7 +96,7 @@ static likeness compare(const known_chain *known, const outline *wanted, const t
 
 static void take_operations(known_chain *known, const tr_sequence *sequence) {
     for (unsigned i = 0; i < sequence->length; i++)
-        known->operations[i] = sequence->links[i]->operation;
+        known->operations[i] = tr_sequence_link(sequence, i)->operation;
     known->tabled_elements = 0;
     known->has_table = false;
 }
@@ -136,16 +137,29 @@ static known_chain *recall(tr_fusion *fusion, const tr_chain *chain, const tr_se
     return fresh;
 }
 
+static known_chain *recall_by_kind(tr_fusion *fusion, const tr_chain *chain) {
+    for (known_chain *each = fusion->known; chain->kind && each < fusion->known + KNOWN_CHAINS; each++)
+        if (each->kind == chain->kind && each->outline.exact == chain->exact)
+            return each;
+    return NULL;
+}
+
 /* The chain's program, aimed at its arrays. */
 static known_chain *prepare(tr_fusion *fusion, const tr_chain *chain, uint64_t kept, size_t count) {
-    tr_sequence sequence;
-    put_in_order(chain, kept, &sequence);
-    known_chain *known = recall(fusion, chain, &sequence);
+    known_chain *known = recall_by_kind(fusion, chain);
+    tr_sequence fresh, *sequence = known ? &known->sequence : &fresh;
+    sequence->ring = chain->ring;
+    if (!known) {
+        put_in_order(chain, kept, sequence);
+        known = recall(fusion, chain, sequence);
+        if ((known->kind = chain->kind))
+            known->sequence = fresh;
+    }
     bool had_loops = known->elements > ELEMENTS_BEFORE_LOOPS;
     known->elements += count;
     if (!had_loops && known->elements > ELEMENTS_BEFORE_LOOPS)
-        make_program(fusion, known, &sequence, true);
-    tr_program_aim(&known->program, &sequence);
+        make_program(fusion, known, sequence, true);
+    tr_program_aim(&known->program, sequence);
     return known;
 }
 

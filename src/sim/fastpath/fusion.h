@@ -67,6 +67,7 @@ typedef struct tr_chain {
     unsigned oldest;  /* the index at which the ring's order starts */
     uint64_t members; /* by index */
     bool exact;       /* TR_NUMERICS_EXACT */
+    uint64_t kind;    /* 0, or what it shares only with stored chains that differ in their arrays alone */
 } tr_chain;
 
 /* Scratch memory, and what has been worked out for recent chains. One thread at a time may use it. */

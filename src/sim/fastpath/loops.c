@@ -26,7 +26,7 @@ static tr_term add_array(drafting *self, const void **pointer, unsigned width) {
 }
 
 static tr_term term_of(drafting *self, unsigned position, tr_source source) {
-    if (self->sequence->links[position]->operation.origin[source] == TR_ORIGIN_NONE)
+    if (tr_sequence_link(self->sequence, position)->operation.origin[source] == TR_ORIGIN_NONE)
         return (tr_term){TR_TERM_NONE};
     unsigned maker = tr_sequence_maker(self->sequence, position, source);
     if (maker >= self->first && maker < position)

@@ -16,7 +16,7 @@ typedef struct making {
 static void make_calls(making *self) {
     unsigned widest = sizeof(float); /* halves go quicker in shorter strips, whose stores come in shorter bursts */
     for (unsigned i = 0; i < self->sequence->length; i++) {
-        const tr_operation *operation = &self->sequence->links[i]->operation;
+        const tr_operation *operation = &tr_sequence_link(self->sequence, i)->operation;
         tr_program_call *call = &self->program->calls[i];
         *call = (tr_program_call){operation->compute ? operation->compute : tr_span_copy,
                                   {.scalar = {operation->scalar[0], operation->scalar[1]},
@@ -47,7 +47,7 @@ static uint8_t *piece_address(const making *self, unsigned piece) {
 /* Gives the bit of the source's piece of scratch if this is its last reader, and otherwise 0. */
 static uint64_t bind_source(making *self, unsigned position, tr_source source) {
     const void **pointer = tr_call_source(&self->program->calls[position], source);
-    unsigned origin = self->sequence->links[position]->operation.origin[source],
+    unsigned origin = tr_sequence_link(self->sequence, position)->operation.origin[source],
              maker = tr_sequence_maker(self->sequence, position, source);
     if (maker < TR_MAX_LINKS && !(self->sequence->kept >> maker & 1)) {
         *pointer = piece_address(self, self->piece[maker]);
@@ -71,7 +71,7 @@ static uint64_t bind(making *self, unsigned position, bool alone) {
     }
     /* It may replace a source of its own width, unless the destination is filled beforehand. */
     bool keeps_width = tr_call_width(call, TR_SOURCE_X) == tr_call_width(call, TR_SOURCES);
-    uint64_t reusable = self->sequence->links[position]->operation.origin[TR_SOURCE_Z] ? overwritten
+    uint64_t reusable = tr_sequence_link(self->sequence, position)->operation.origin[TR_SOURCE_Z] ? overwritten
                         : keeps_width                                                  ? read
                                                                                        : 0;
     unsigned piece = (unsigned)__builtin_ctzll(alone && reusable ? reusable : self->free_pieces);
@@ -99,7 +99,7 @@ void tr_program_make(tr_program *program, const tr_sequence *sequence, bool has_
 
 void tr_program_take_scalars(tr_program *program, const tr_sequence *sequence) {
     for (unsigned i = 0; i < program->length; i++) {
-        const tr_scalar *scalars = sequence->links[i]->operation.scalar;
+        const tr_scalar *scalars = tr_sequence_link(sequence, i)->operation.scalar;
         tr_program_call *call = &program->calls[i];
         call->span.scalar[0] = scalars[0];
         call->span.scalar[1] = scalars[1];

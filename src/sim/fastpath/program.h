@@ -50,7 +50,7 @@ typedef struct tr_program {
 
 /* A chain's links in order. Sets of them go by their positions in it. */
 typedef struct tr_sequence {
-    const tr_link *links[TR_MAX_LINKS];
+    const tr_link *ring;
     uint8_t index[TR_MAX_LINKS], position[TR_MAX_LINKS]; /* in the ring by position, and the reverse */
     unsigned length;
     uint64_t kept;    /* none for a store */
@@ -58,9 +58,13 @@ typedef struct tr_sequence {
     bool exact;
 } tr_sequence;
 
+static inline const tr_link *tr_sequence_link(const tr_sequence *sequence, unsigned position) {
+    return &sequence->ring[sequence->index[position]];
+}
+
 /* The position of the link that made a source of the one at `position`; or TR_MAX_LINKS. */
 static inline unsigned tr_sequence_maker(const tr_sequence *sequence, unsigned position, tr_source source) {
-    unsigned origin = sequence->links[position]->operation.origin[source];
+    unsigned origin = tr_sequence_link(sequence, position)->operation.origin[source];
     return tr_origin_is_link(origin) ? sequence->position[tr_link_maker(sequence->index[position], origin)]
                                      : TR_MAX_LINKS;
 }

@@ -19,9 +19,9 @@ typedef struct progress {
 
 void tr_program_aim(tr_program *program, const tr_sequence *sequence) {
     for (unsigned i = 0; sequence->kept && i < program->length; i++)
-        program->calls[i].count = sequence->links[i]->count;
+        program->calls[i].count = tr_sequence_link(sequence, i)->count;
     for (const tr_cursor *each = program->cursors; each < program->cursors + program->cursor_count; each++) {
-        const tr_link *link = sequence->links[each->position];
+        const tr_link *link = tr_sequence_link(sequence, each->position);
         *each->pointer = each->source == TR_SOURCES ? link->out : link->source[each->source];
     }
 }

@@ -215,7 +215,7 @@ static void count_scalar(tr_core *core, const tr_instruction *instruction) {
         tr_kernel_expose(NULL);
 }
 
-/* Global memory is always up to date, and so is a list of indices beside the rows that it selects. */
+/* A read needs no flush in global memory, nor in a list of indices beside the rows that it selects. */
 static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
     count_scalar(core, instruction);
     const tr_operand *element = instruction->operand;
@@ -224,7 +224,9 @@ static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
     if (reads && is_in_ub_tensor && core->fast->mode == TR_FAST_PENDING) {
         tr_fast_path_settle(core);
         tr_deferral_flush_operand(core, element);
-    } else if (!reads || element->memory != TR_MEMORY_GM) {
+    } else if (reads && element->memory == TR_MEMORY_GM) {
+        tr_tiles_finish(core);
+    } else {
         tr_fast_path_flush(core);
     }
     if (!core->events && !core->fast->is_watched && is_in_ub_tensor)

@@ -62,7 +62,7 @@ void tr_tiles_finish(tr_core *core) {
                 link->source[k] = tiles->batch.inputs[step - link->back[k]];
     }
     tiles->batched = NULL;
-    tr_deferral_store_chain(core, &(tr_chain){tile->links, 0, tile->stored, core->unit.numerics == TR_NUMERICS_EXACT},
+    tr_deferral_store_chain(core, &(tr_chain){tile->links, 0, tile->stored, core->unit.numerics == TR_NUMERICS_EXACT, tile->kind},
                             tiles->batch.to, tiles->batch.count);
 }
 
@@ -156,6 +156,8 @@ bool tr_tiles_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t
             batch->inputs[__builtin_ctzll(rest)] = tiles->inputs[__builtin_ctzll(rest)];
     }
     batch->count += last->count;
+    if (!core->run->may_defer_stores)
+        tr_tiles_finish(core);
     stop_following(tiles);
     owe(tiles, tile);
     tr_deferral_count_store(&core->fast->deferral);

@@ -263,7 +263,6 @@ static void retire_buffers(tr_core *core, tr_pool_handle pool) {
 void tr_kernel_pool_reset(tr_pool_handle pool, tr_site site) {
     tr_core *core = tr_core_called_at(site);
     TR_ANNOUNCE(core, TR_EVENT_PIPE_BARRIER, .pipe = TR_PIPE_ALL);
-    core->hooks.finish(core);
     retire_buffers(core, pool);
 }
 
@@ -280,7 +279,6 @@ void tr_kernel_pipe_close(tr_site site) {
     tr_core *core = tr_core_called_at(site);
     TR_ANNOUNCE(core, TR_EVENT_PIPE_CLOSE);
     TR_ANNOUNCE(core, TR_EVENT_PIPE_BARRIER, .pipe = TR_PIPE_ALL);
-    core->hooks.finish(core);
     if (--core->open_pipes == 0) {
         retire_buffers(core, 0);
         __builtin_memset(core->kept_event_ids, 0, sizeof core->kept_event_ids);

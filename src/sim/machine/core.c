@@ -105,7 +105,7 @@ static void become(tr_core *core, uint32_t index) {
     core->events = run->events;
     core->is_attempt = run->plan.launch->attempt;
     core->is_dry = core->is_attempt && run->plan.launch->attempt->is_dry;
-    core->identity = tr_plan_identity(&run->plan, index);
+    tr_plan_identify(&run->plan, index, &core->identity);
     core->buffer_count = 1;
     core->layouts++;
     core->buffers[0].tag = 0;

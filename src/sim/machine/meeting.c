@@ -60,8 +60,9 @@ static uint64_t topic_of(topic_kind kind, uint32_t detail) {
 }
 
 static bool belongs(const tr_run *run, group cores, uint32_t index) {
-    return index >= cores.first && index < cores.end &&
-           cores.kinds >> tr_plan_identity(&run->plan, index).kind & 1;
+    tr_core_identity who;
+    tr_plan_identify(&run->plan, index, &who);
+    return index >= cores.first && index < cores.end && cores.kinds >> who.kind & 1;
 }
 
 static uint32_t size_of(const tr_run *run, group cores) {

@@ -26,11 +26,11 @@ tr_launch_plan tr_machine_plan(const tr_launch *launch) {
     return plan;
 }
 
-tr_core_identity tr_plan_identity(const tr_launch_plan *plan, uint32_t index) {
+void tr_plan_identify(const tr_launch_plan *plan, uint32_t index, tr_core_identity *identity) {
     const tr_launch *launch = plan->launch;
     uint32_t per_block = tr_plan_cores_per_block(plan), block = per_block == 1 ? index : index / per_block,
              place = index - block * per_block;
-    tr_core_identity identity = {
+    *identity = (tr_core_identity){
         .kind = TR_CORE_COUPLED,
         .block = block,
         .block_count = launch->block_dim,
@@ -40,11 +40,10 @@ tr_core_identity tr_plan_identity(const tr_launch_plan *plan, uint32_t index) {
         .user_workspace = launch->workspace ? launch->workspace + launch->system_workspace_bytes : NULL,
     };
     if (!launch->soc->architecture->split_cores)
-        return identity;
-    identity.kind = place < block_cores[plan->kind].cube ? TR_CORE_CUBE : TR_CORE_VECTOR;
-    if (identity.kind == TR_CORE_VECTOR) {
-        identity.sub_block = place - block_cores[plan->kind].cube;
-        identity.sub_block_count = block_cores[plan->kind].vector;
+        return;
+    identity->kind = place < block_cores[plan->kind].cube ? TR_CORE_CUBE : TR_CORE_VECTOR;
+    if (identity->kind == TR_CORE_VECTOR) {
+        identity->sub_block = place - block_cores[plan->kind].cube;
+        identity->sub_block_count = block_cores[plan->kind].vector;
     }
-    return identity;
 }

@@ -20,7 +20,7 @@ struct tr_run {
     tr_launch_plan plan;
     uint32_t events;
     bool bounds_are_checked, is_serial, streams_stores;
-    bool is_studied, may_defer_loads; /* the fast path's own */
+    bool is_studied, may_defer_loads, may_defer_stores; /* the fast path's own */
     tr_stray_checker strays;
     _Atomic uint64_t printed_bytes;
     _Atomic bool has_cut_output;
@@ -46,7 +46,7 @@ struct tr_run {
 
 /* plan.c */
 uint32_t tr_plan_cores_per_block(const tr_launch_plan *plan);
-tr_core_identity tr_plan_identity(const tr_launch_plan *plan, uint32_t index);
+void tr_plan_identify(const tr_launch_plan *plan, uint32_t index, tr_core_identity *identity);
 
 /* facts.c: what the compile driver found. The plan gains its builds and, unless it has one, its kind. */
 void tr_facts_complete_plan(tr_launch_plan *plan);

@@ -402,7 +402,7 @@ UNIT_TEST(the_switch_leaves_a_kernel_nothing_to_do_inline) {
             for (bool each :
                  {allowed->local_scalars, allowed->load.most_bytes > 0, allowed->store.most_bytes > 0,
                   buffer.Get<float>().state.direct > 0, tr_kernel_buffer_states() != nullptr,
-                  tr_kernel_direct_bytes(launch.floats.input.data) > 0})
+                  tr_kernel_direct_range(launch.floats.input.data).bytes > 0})
                 short_cuts += each;
         });
         assert_int_equal(short_cuts, route == Route::FAST ? 7 : 0);

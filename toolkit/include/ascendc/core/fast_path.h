@@ -47,30 +47,29 @@ template <typename T> TOPROPE_INLINE bool is_direct(const tr_local &tensor, uint
 
 // How far a GlobalTensor's memory is known to reach.
 struct GlobalRange {
-    uint64_t direct = 0;
+    tr_direct_range direct = {};
     const tr_fast_path *core = nullptr;
 
     TOPROPE_INLINE void start_at(const volatile void *address) {
-        direct = tr_kernel_direct_bytes(address);
+        direct = tr_kernel_direct_range(address);
         core = tr_kernel_fast_path();
     }
 
     TOPROPE_INLINE GlobalRange after(uint64_t bytes) const {
-        return {bytes < direct ? direct - bytes : 0, core};
+        return {{bytes < direct.bytes ? direct.bytes - bytes : 0, direct.output_mask}, core};
     }
 
-    // A write must wait for the loads that the core has deferred.
+    // A write must wait for the loads that the core has deferred, and a read for its stores.
     template <typename T> TOPROPE_INLINE bool is_direct(uint64_t index, bool writes) const {
-        if (!writes && likely((index | tr_kernel_watch_mask) < direct / sizeof(T)))
+        if (!writes && likely((index | tr_kernel_watch_mask | direct.output_mask) < direct.bytes / sizeof(T)))
             return true;
-        return likely(index < direct / sizeof(T)) &&
-               likely(core->mode < (writes ? TR_FAST_PENDING : TR_FAST_WATCHED));
+        return likely(index < direct.bytes / sizeof(T)) && likely(core->mode < TR_FAST_PENDING);
     }
 
     // A short copy between the start of this range, which is at `global`, and a local tensor.
     TOPROPE_INLINE bool try_copy(bool loads, const tr_local &local, uint8_t *global, uint64_t bytes) const {
         if (unlikely(bytes % TR_BLOCK_BYTES) || unlikely(bytes - 1 >= local.bytes) ||
-            unlikely(bytes > direct))
+            unlikely(bytes > direct.bytes))
             return false;
         const tr_fast_copy &way =
             loads ? tr_fast_path_of(local.address)->load : tr_fast_path_of(local.address)->store;
