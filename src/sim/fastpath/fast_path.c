@@ -98,7 +98,7 @@ static void install(tr_core *core) {
     if (!core->run->is_studied) { /* for the first core, under the run's lock */
         core->run->is_studied = true;
         core->run->may_defer_loads = inputs_are_apart(core->run->plan.launch);
-        core->run->may_defer_stores = has_no_raw_pointers(&core->run->plan);
+        core->run->may_defer_stores = !core->events && has_no_raw_pointers(&core->run->plan);
     }
     if (!core->fast)
         core->fast = tr_alloc(1, sizeof *core->fast);

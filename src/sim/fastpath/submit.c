@@ -285,7 +285,7 @@ void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction)
     else if (submit == submit_any || core->identity.kind == TR_CORE_CUBE)
         submit_plainly(core, instruction);
     else
-        tr_execute_by(core, instruction, submit);
+        tr_execute_by(core, instruction, tr_fast_path_submit);
 }
 
 /* Leaves the attempt once doing the work twice costs more than keeping what its stores replace. */

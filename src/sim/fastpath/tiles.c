@@ -99,11 +99,27 @@ bool tr_tiles_compute(tr_tiles *tiles, tr_span_function *compute, const tr_eleme
     return true;
 }
 
+/* The followed tile has had all its steps. */
+static void owe(tr_tiles *tiles) {
+    tr_tile *tile = tiles->followed;
+    for (uint64_t rest = tile->loads; rest; rest &= rest - 1)
+        tile->links[__builtin_ctzll(rest)].source[TR_SOURCE_X] = tiles->inputs[__builtin_ctzll(rest)];
+    unsigned kept = 0;
+    for (unsigned i = 0; i < tiles->owed_count; i++)
+        if (tiles->owed[i] != tile)
+            tiles->owed[kept++] = tiles->owed[i];
+    tiles->owed[kept] = tile;
+    tiles->owed_count = kept + 1;
+    stop_following(tiles);
+}
+
 bool tr_tiles_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes) {
     tr_tiles *tiles = &core->fast->tiles;
     tr_deferral *deferral = &core->fast->deferral;
+    if (tiles->followed && !next_link(tiles)) /* a dry attempt leaves its store out */
+        owe(tiles);
     if (!tiles->followed) {
-        if (core->events || deferral->keeps_all || !core->run->may_defer_loads ||
+        if (deferral->keeps_all || !core->run->may_defer_loads ||
             !(tiles->followed = tile_that_starts(tiles, to->address, to->dtype, bytes)))
             return false;
         tiles->next = tiles->followed->steps;
@@ -116,15 +132,6 @@ bool tr_tiles_load(tr_core *core, const tr_operand *to, const uint8_t *from, uin
     tiles->inputs[position(tiles)] = from;
     tiles->next++;
     return true;
-}
-
-static void owe(tr_tiles *tiles, tr_tile *tile) {
-    unsigned kept = 0;
-    for (unsigned i = 0; i < tiles->owed_count; i++)
-        if (tiles->owed[i] != tile)
-            tiles->owed[kept++] = tiles->owed[i];
-    tiles->owed[kept] = tile;
-    tiles->owed_count = kept + 1;
 }
 
 static bool goes_on(const uint8_t *next, const uint8_t *first, size_t count, const tr_link *link) {
@@ -144,7 +151,6 @@ bool tr_tiles_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t
         tiles->batched && tiles->batched->kind == tile->kind && goes_on(to, batch->to, batch->count, last);
     for (uint64_t rest = tile->loads; rest; rest &= rest - 1) {
         unsigned step = (unsigned)__builtin_ctzll(rest);
-        tile->links[step].source[TR_SOURCE_X] = tiles->inputs[step];
         extends = extends && goes_on(tiles->inputs[step], batch->inputs[step], batch->count, &tile->links[step]);
     }
     if (!extends) {
@@ -158,8 +164,7 @@ bool tr_tiles_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t
     batch->count += last->count;
     if (!core->run->may_defer_stores)
         tr_tiles_finish(core);
-    stop_following(tiles);
-    owe(tiles, tile);
+    owe(tiles);
     tr_deferral_count_store(&core->fast->deferral);
     return true;
 }
@@ -211,7 +216,7 @@ void tr_tiles_learn(tr_core *core, const tr_operand *from, uint64_t bytes) {
     tr_tiles *tiles = &core->fast->tiles;
     const tr_deferral *deferral = &core->fast->deferral;
     const tr_link *last = link_before(deferral, 1);
-    if (core->events || last->count < TR_LEAST_DEFERRED || is_load(last) || !writes(last, from->address, from->dtype, bytes) ||
+    if (last->count < TR_LEAST_DEFERRED || is_load(last) || !writes(last, from->address, from->dtype, bytes) ||
         tiles->lessons++ >= MOST_LESSONS)
         return;
     unsigned length = tile_length(deferral);

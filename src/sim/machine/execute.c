@@ -36,21 +36,19 @@ void tr_execute_by(tr_core *core, const tr_instruction *instruction, tr_submitte
         row->form->describe(row, instruction, &core->unit, effects);
         if (effects->unsupported)
             tr_core_lacks(core, effects->unsupported);
-        if (known)
-            known->note = 0;
     }
-    if (!is_repeat)
+    if (!is_described || (!is_repeat && !known->keeps_to_tensors))
         strays = tr_bounds_enforce(core, row, instruction, effects);
-    if (known) {
-        known->is_in_bounds = !strays;
+    if (known && !is_described)
+        tr_repeats_keep(known, instruction, strays);
+    if (known)
         known->layout = core->layouts;
-    }
 
     tr_event event = {TR_EVENT_INSTRUCTION, core->site,
                       .instruction = {instruction, row, effects, strays, core->strays,
                                       .number = known ? (uint16_t)(known - core->known_records + 1) : 0,
                                       .is_repeat = is_repeat, .note = known ? &known->note : NULL}};
-    bool is_omitted = core->is_dry && tr_attempt_omits(core, &event);
+    bool is_omitted = core->is_dry && (!known || known->is_global) && tr_attempt_omits(core, &event);
     if (tr_core_announces(core, event.kind))
         tr_core_deliver(core, &event);
     if (is_omitted)

@@ -133,5 +133,20 @@ tr_known_record *tr_repeats_find(tr_core *core, const tr_instruction_row *row, c
         known->is_in_bounds = known->is_in_bounds && move_to(core, known, &operands[index], index);
         known->global = operands[index].address;
     }
+    known->is_global = globals;
     return known;
+}
+
+void tr_repeats_keep(tr_known_record *known, const tr_instruction *record, bool strays) {
+    known->is_in_bounds = !strays;
+    known->keeps_to_tensors = true;
+    known->note = 0;
+    for (size_t i = 0; i < known->effects.accesses.count; i++) {
+        const tr_access *access = &known->effects.accesses.items[i];
+        const tr_operand *operand = &record->operand[access->operand];
+        known->keeps_to_tensors &=
+            operand->memory == TR_MEMORY_GM ||
+            tr_span_holds((tr_span){operand->address, (uint8_t *)((uintptr_t)operand->address + operand->bytes)},
+                          tr_access_hull(access, operand->dtype));
+    }
 }
