@@ -71,7 +71,8 @@ tr_kernel_element(uint8_t *address, tr_element_room room, const char *file, tr_e
 TR_NO_THROW const tr_fast_path *tr_kernel_fast_path(void) __asm__("tr_kernel_gate");
 /* That of the buffer of index 0, if the kernel may take a queue's steps itself; or NULL. */
 TR_NO_THROW tr_buffer_state *tr_kernel_buffer_states(void) __asm__("tr_kernel_slots");
-TR_NO_THROW tr_direct_range tr_kernel_direct_range(const volatile void *address) __asm__("tr_kernel_direct_bytes");
+TR_NO_THROW tr_direct_range
+tr_kernel_direct_range(const volatile void *address) __asm__("tr_kernel_direct_bytes");
 /* Without this call nothing is deferred. */
 TR_NO_THROW void tr_kernel_allow_deferral(void);
 /* The kernel is about to get a pointer into a local tensor, so the core is eager for good. Takes NULL. */

@@ -74,8 +74,9 @@ static void leave_accesses(tr_block *block, const tr_core *core, const tr_areas 
 static void take_course(tr_block *block, const tr_core *core, tr_journal *journal) {
     const tr_blocks *all = block->all;
     tr_block_lane *lane = lane_of(block->all, core);
-    block->course = lane->idle_course ? lane->idle_course
-                                      : tr_course_new(all->plan.launch, &all->images, all->launch->subscriber_count);
+    block->course = lane->idle_course
+                        ? lane->idle_course
+                        : tr_course_new(all->plan.launch, &all->images, all->launch->subscriber_count);
     lane->idle_course = NULL;
     tr_course_begin(block->course, core, journal);
     block->events = 0;

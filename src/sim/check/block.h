@@ -45,7 +45,7 @@ typedef struct tr_blocks {
     tr_launch_plan plan;
     tr_images images;
     tr_core_entry *cores;
-    tr_block **items; /* NULL until one begins, and once it has ended with nothing to leave */
+    tr_block **items;      /* NULL until one begins, and once it has ended with nothing to leave */
     tr_block_lane **lanes; /* by a thread's number in the launch; NULL until it needs one */
     bool may_follow;
     TR_UNSHARED tr_precedents precedents;

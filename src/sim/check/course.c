@@ -77,7 +77,8 @@ static bool is_plain(const tr_access *access, const tr_area *area) {
            (access->flags == TR_ACCESS_WRITE && access->pipe != TR_PIPE_S && !area->is_constant);
 }
 
-__attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *core, const tr_event *event, const tr_access *access) {
+__attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *core, const tr_event *event,
+                                                    const tr_access *access) {
     tr_dtype dtype = event->instruction.record->operand[access->operand].dtype;
     tr_span hull = tr_access_hull(access, dtype);
     if (hull.first == hull.end)
@@ -113,7 +114,8 @@ __attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *
     return !runs.reads_blank;
 }
 
-__attribute__((noinline)) static bool follow_instruction(tr_course *course, tr_core *core, const tr_event *event) {
+__attribute__((noinline)) static bool follow_instruction(tr_course *course, tr_core *core,
+                                                         const tr_event *event) {
     const tr_instruction *record = event->instruction.record;
     uint64_t unkept = 0, *known = event->instruction.note ? event->instruction.note : &unkept, handles = 0;
     if (!*known)
@@ -160,8 +162,8 @@ bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event) {
         return follow_instruction(course, core, event);
     case TR_EVENT_SET_FLAG:
     case TR_EVENT_WAIT_FLAG:
-        own = event->flag.from | event->flag.to << 4 | event->flag.by_queue << 8 |
-              event->flag.is_kept << 9 | event->flag.channel << 10 | (uint64_t)(uint32_t)event->flag.id << 32;
+        own = event->flag.from | event->flag.to << 4 | event->flag.by_queue << 8 | event->flag.is_kept << 9 |
+              event->flag.channel << 10 | (uint64_t)(uint32_t)event->flag.id << 32;
         break;
     case TR_EVENT_ALLOCATE:
     case TR_EVENT_FREE:

@@ -26,7 +26,7 @@ typedef struct tr_course {
     tr_areas areas;
     tr_source_places places;
     bool keeps_places;
-    TR_LIST(tr_course_track) tracks;           /* by area */
+    TR_LIST(tr_course_track) tracks; /* by area */
 } tr_course;
 
 /* It serves one block after another. With `keeps_places`, stamps name the line of each access. */

@@ -211,9 +211,9 @@ static bool is_worth_deferring(tr_core *core, tr_dtype dtype, size_t count) {
 
 bool tr_deferral_compute(tr_core *core, const tr_map *map) {
     const tr_elements *span = &map->span;
-    const tr_operation operation = {
-        map->compute, (uint16_t)span->opcode, (uint8_t)span->dtype, (uint8_t)span->out_dtype, span->mode,
-        .scalar = {span->scalar[0], span->scalar[1]}};
+    const tr_operation operation = {map->compute,         (uint16_t)span->opcode,
+                                    (uint8_t)span->dtype, (uint8_t)span->out_dtype,
+                                    span->mode,           .scalar = {span->scalar[0], span->scalar[1]}};
     const uint8_t *sources[] = {span->x, span->y, map->traits & TR_READS_Z ? span->out : NULL};
     if (!is_worth_deferring(core, span->dtype, span->count))
         return false;
@@ -233,12 +233,10 @@ TR_ALWAYS_INLINE bool defer_elementwise(tr_core *core, const tr_instruction *ins
     if (!link)
         return false;
     unsigned width = tr_dtype_bits(out->dtype) / 8;
-    link->operation = (tr_operation){compute,
-                                     (uint16_t)instruction->opcode,
-                                     out->dtype,
-                                     out->dtype,
-                                     instruction->mode,
-                                     .scalar = {instruction->scalar[0], instruction->scalar[1]}};
+    link->operation =
+        (tr_operation){compute,           (uint16_t)instruction->opcode,
+                       out->dtype,        out->dtype,
+                       instruction->mode, .scalar = {instruction->scalar[0], instruction->scalar[1]}};
     return connect(core, link, (const uint8_t *[]){out[1].address, is_binary ? out[2].address : NULL, NULL},
                    out->address, (uint32_t)instruction->count, width, width);
 }

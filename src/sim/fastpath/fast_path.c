@@ -104,8 +104,11 @@ static void install(tr_core *core) {
         core->fast = tr_alloc(1, sizeof *core->fast);
     memset(core->fast, 0, offsetof(tr_fast_core, deferral.ring));
     tr_tiles_begin(&core->fast->tiles, core->unit.soc);
-    core->hooks = (tr_core_hooks){
-        .update = update, .flush = tr_fast_path_flush, .flush_loads = flush_loads, .finish = tr_tiles_finish, .claim = claim};
+    core->hooks = (tr_core_hooks){.update = update,
+                                  .flush = tr_fast_path_flush,
+                                  .flush_loads = flush_loads,
+                                  .finish = tr_tiles_finish,
+                                  .claim = claim};
     update(core);
 }
 
@@ -127,7 +130,8 @@ tr_buffer_state *tr_kernel_buffer_states(void) {
 tr_direct_range tr_kernel_direct_range(const volatile void *address) {
     const uint8_t *first = (const uint8_t *)address;
     const tr_region *region = is_unheard(tr_current_core) ? tr_bounds_region(tr_current_core, first) : NULL;
-    return (tr_direct_range){tr_bounds_bytes_left(region, first), region && region->role == TR_REGION_OUTPUT ? UINT64_MAX : 0};
+    return (tr_direct_range){tr_bounds_bytes_left(region, first),
+                             region && region->role == TR_REGION_OUTPUT ? UINT64_MAX : 0};
 }
 
 void tr_kernel_allow_deferral(void) {

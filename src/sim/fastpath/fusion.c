@@ -65,7 +65,9 @@ static void put_in_order(const tr_chain *chain, uint64_t kept, tr_sequence *sequ
     }
     for (unsigned i = 0; kept && i < length; i++) {
         sequence->kept |= (kept >> sequence->index[i] & 1) << i;
-        sequence->recount |= (uint64_t)(i && tr_sequence_link(sequence, i)->count != tr_sequence_link(sequence, i - 1)->count) << i;
+        sequence->recount |=
+            (uint64_t)(i && tr_sequence_link(sequence, i)->count != tr_sequence_link(sequence, i - 1)->count)
+            << i;
     }
     sequence->length = length;
     sequence->exact = chain->exact;

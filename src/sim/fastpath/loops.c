@@ -125,7 +125,8 @@ static bool store_part_of_line(tr_program_loop *loop, size_t start, size_t first
     loop->frame.arrays[last] = line;
     if (loop->code->run(&loop->frame) < LINE / width)
         return false;
-    memcpy((uint8_t *)*loop->arrays[last] + first * width, line + (first - start) * width, (end - first) * width);
+    memcpy((uint8_t *)*loop->arrays[last] + first * width, line + (first - start) * width,
+           (end - first) * width);
     return true;
 }
 

@@ -14,7 +14,8 @@ typedef struct making {
 } making;
 
 static void make_calls(making *self) {
-    unsigned widest = sizeof(float); /* halves go quicker in shorter strips, whose stores come in shorter bursts */
+    unsigned widest =
+        sizeof(float); /* halves go quicker in shorter strips, whose stores come in shorter bursts */
     for (unsigned i = 0; i < self->sequence->length; i++) {
         const tr_operation *operation = &tr_sequence_link(self->sequence, i)->operation;
         tr_program_call *call = &self->program->calls[i];
@@ -34,7 +35,8 @@ static void make_calls(making *self) {
     self->program->strip = TR_STRIP_BYTES / widest;
 }
 
-static void add_cursor(making *self, const void **pointer, unsigned position, tr_source source, bool is_global) {
+static void add_cursor(making *self, const void **pointer, unsigned position, tr_source source,
+                       bool is_global) {
     self->program->cursors[self->program->cursor_count++] =
         (tr_cursor){pointer, (uint8_t)position, (uint8_t)source,
                     tr_call_width(&self->program->calls[position], source), is_global};
@@ -71,9 +73,10 @@ static uint64_t bind(making *self, unsigned position, bool alone) {
     }
     /* It may replace a source of its own width, unless the destination is filled beforehand. */
     bool keeps_width = tr_call_width(call, TR_SOURCE_X) == tr_call_width(call, TR_SOURCES);
-    uint64_t reusable = tr_sequence_link(self->sequence, position)->operation.origin[TR_SOURCE_Z] ? overwritten
-                        : keeps_width                                                  ? read
-                                                                                       : 0;
+    uint64_t reusable = tr_sequence_link(self->sequence, position)->operation.origin[TR_SOURCE_Z]
+                            ? overwritten
+                        : keeps_width ? read
+                                      : 0;
     unsigned piece = (unsigned)__builtin_ctzll(alone && reusable ? reusable : self->free_pieces);
     self->piece[position] = (uint8_t)piece;
     self->free_pieces &= ~(UINT64_C(1) << piece);

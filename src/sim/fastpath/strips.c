@@ -73,7 +73,8 @@ static size_t run_strip(tr_program *program, progress *at, size_t most) {
     if (most == program->strip)
         read_ahead(program, at, most);
     size_t count = TR_MIN(most, at->end - at->done);
-    for (tr_program_call *call = program->calls, *end = call + program->length, *next; call < end; call = next) {
+    for (tr_program_call *call = program->calls, *end = call + program->length, *next; call < end;
+         call = next) {
         next = call + (call->loop ? call->loop->length : 1);
         if (at->done >= call->count)
             continue;

@@ -13,7 +13,8 @@ static bool is_load(const tr_link *link) {
 }
 
 static bool writes(const tr_link *link, const uint8_t *out, tr_dtype dtype, uint64_t bytes) {
-    return link->out == out && link->operation.out_dtype == dtype && tr_dtype_bytes(dtype, link->count) == bytes;
+    return link->out == out && link->operation.out_dtype == dtype &&
+           tr_dtype_bytes(dtype, link->count) == bytes;
 }
 
 static tr_tile *tile_that_starts(tr_tiles *tiles, const uint8_t *out, tr_dtype dtype, uint64_t bytes) {
@@ -40,8 +41,9 @@ static unsigned position(const tr_tiles *tiles) {
 
 /* NULL at its end, or if there is none. */
 static const tr_link *next_link(const tr_tiles *tiles) {
-    return tiles->followed && position(tiles) < tiles->followed->length ? &tiles->followed->links[position(tiles)]
-                                                                         : NULL;
+    return tiles->followed && position(tiles) < tiles->followed->length
+               ? &tiles->followed->links[position(tiles)]
+               : NULL;
 }
 
 static void stop_following(tr_tiles *tiles) {
@@ -62,13 +64,15 @@ void tr_tiles_finish(tr_core *core) {
                 link->source[k] = tiles->batch.inputs[step - link->back[k]];
     }
     tiles->batched = NULL;
-    tr_deferral_store_chain(core, &(tr_chain){tile->links, 0, tile->stored, core->unit.numerics == TR_NUMERICS_EXACT, tile->kind},
-                            tiles->batch.to, tiles->batch.count);
+    tr_deferral_store_chain(
+        core, &(tr_chain){tile->links, 0, tile->stored, core->unit.numerics == TR_NUMERICS_EXACT, tile->kind},
+        tiles->batch.to, tiles->batch.count);
 }
 
 static void hand_over(tr_core *core, const tr_tile *tile, unsigned step, const uint8_t *input) {
     const tr_link *link = &tile->links[step];
-    tr_deferral_redo(core, link, is_load(link) ? (const uint8_t *[TR_SOURCES]){input} : tile->steps[step].address + 1);
+    tr_deferral_redo(core, link,
+                     is_load(link) ? (const uint8_t *[TR_SOURCES]){input} : tile->steps[step].address + 1);
 }
 
 void tr_tiles_settle(tr_core *core) {
@@ -151,7 +155,8 @@ bool tr_tiles_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t
         tiles->batched && tiles->batched->kind == tile->kind && goes_on(to, batch->to, batch->count, last);
     for (uint64_t rest = tile->loads; rest; rest &= rest - 1) {
         unsigned step = (unsigned)__builtin_ctzll(rest);
-        extends = extends && goes_on(tiles->inputs[step], batch->inputs[step], batch->count, &tile->links[step]);
+        extends =
+            extends && goes_on(tiles->inputs[step], batch->inputs[step], batch->count, &tile->links[step]);
     }
     if (!extends) {
         tr_tiles_finish(core);
@@ -216,8 +221,8 @@ void tr_tiles_learn(tr_core *core, const tr_operand *from, uint64_t bytes) {
     tr_tiles *tiles = &core->fast->tiles;
     const tr_deferral *deferral = &core->fast->deferral;
     const tr_link *last = link_before(deferral, 1);
-    if (last->count < TR_LEAST_DEFERRED || is_load(last) || !writes(last, from->address, from->dtype, bytes) ||
-        tiles->lessons++ >= MOST_LESSONS)
+    if (last->count < TR_LEAST_DEFERRED || is_load(last) ||
+        !writes(last, from->address, from->dtype, bytes) || tiles->lessons++ >= MOST_LESSONS)
         return;
     unsigned length = tile_length(deferral);
     const tr_link *first = link_before(deferral, length);
@@ -235,7 +240,8 @@ void tr_tiles_learn(tr_core *core, const tr_operand *from, uint64_t bytes) {
         tile->links[step] = *link_before(deferral, length - step);
         tile->loads |= (uint64_t)is_load(link) << step;
         for (int k = 0; k < TR_SOURCES; k++)
-            tile->global |= (uint64_t)(link->back[k] && link->operation.origin[k] == TR_ORIGIN_GLOBAL) << step;
+            tile->global |= (uint64_t)(link->back[k] && link->operation.origin[k] == TR_ORIGIN_GLOBAL)
+                            << step;
         tile->steps[step] = step_of(link);
     }
     tile->steps[length].opcode = TR_OPCODE_COUNT;

@@ -6,8 +6,8 @@
  * is owed those steps, and gets them before anything else happens. But of each tile it needs only the last
  * time, which covers the earlier ones.
  *
- * The store waits too. While each tile goes on where the last one ended, in its inputs and in its output, they
- * grow into a batch, which is computed as if it were one long tile. */
+ * The store waits too. While each tile goes on where the last one ended, in its inputs and in its output,
+ * they grow into a batch, which is computed as if it were one long tile. */
 #pragma once
 
 #include "sim/fastpath/deferral.h"
@@ -28,7 +28,7 @@ typedef struct tr_tile_step {
 
 typedef struct tr_tile {
     unsigned length;
-    uint64_t kind; /* which tiles share that differ only in their buffers and their count */
+    uint64_t kind;                  /* which tiles share that differ only in their buffers and their count */
     uint64_t stored, loads, global; /* the links that the last one needs, that load, and that read an input */
     tr_link links[TR_TILE_STEPS];   /* the loads are those of its last time */
     tr_tile_step steps[TR_TILE_STEPS + 1];
@@ -78,7 +78,8 @@ static inline bool tr_tiles_repeat(tr_tiles *tiles, const tr_instruction *instru
         return false;
     for (unsigned i = 0; i < step->operand_count; i++) {
         const tr_operand *given = &instruction->operand[i];
-        if (given->address != step->address[i] || given->dtype != step->dtype[i] || given->bytes < step->bytes[i])
+        if (given->address != step->address[i] || given->dtype != step->dtype[i] ||
+            given->bytes < step->bytes[i])
             return false;
     }
     tiles->next = step + 1;

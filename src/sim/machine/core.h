@@ -130,7 +130,7 @@ struct tr_core {
     tr_effects effects;
     struct tr_known_record *known_records; /* see repeats.h */
     uint64_t acquisitions;                 /* by launches */
-    uint64_t layouts;                      /* rises with each core that this becomes, and as buffers come and go */
+    uint64_t layouts; /* rises with each core that this becomes, and as buffers come and go */
     tr_streaks streaks;
     TR_LIST(tr_site) finding_sites; /* beside `findings` */
     TR_LIST(tr_pool) pools;
@@ -191,12 +191,13 @@ static inline void tr_core_deliver(tr_core *core, const tr_event *event) {
                                               __VA_ARGS__});                                                 \
     } while (0)
 
-static inline void tr_core_announce_flag(tr_core *core, tr_event_kind kind, tr_pipe from, tr_pipe to, int32_t id,
-                                         uint32_t channel, bool by_queue) {
-    TR_ANNOUNCE(core, kind,
-                .flag = {from, to, id, channel, by_queue,
-                         .is_kept = (uint32_t)id < TR_MAX_EVENT_IDS && core->kept_event_ids[from][to] >> id & 1,
-                         .already_set = !by_queue && kind == TR_EVENT_SET_FLAG && core->flags[channel]});
+static inline void tr_core_announce_flag(tr_core *core, tr_event_kind kind, tr_pipe from, tr_pipe to,
+                                         int32_t id, uint32_t channel, bool by_queue) {
+    TR_ANNOUNCE(
+        core, kind,
+        .flag = {from, to, id, channel, by_queue,
+                 .is_kept = (uint32_t)id < TR_MAX_EVENT_IDS && core->kept_event_ids[from][to] >> id & 1,
+                 .already_set = !by_queue && kind == TR_EVENT_SET_FLAG && core->flags[channel]});
 }
 
 /* Makes sure that a local memory holds garbage, or what the kernel wrote, below the offset `end`. */

@@ -27,7 +27,8 @@ void tr_execute_by(tr_core *core, const tr_instruction *instruction, tr_submitte
     const tr_instruction_row *row = &tr_instruction_table[instruction->opcode];
     tr_known_record *known = core->listener ? tr_repeats_find(core, row, instruction) : NULL;
     tr_effects *effects = known ? &known->effects : &core->effects;
-    bool is_described = known && known->is_in_bounds, is_repeat = is_described && known->layout == core->layouts;
+    bool is_described = known && known->is_in_bounds,
+         is_repeat = is_described && known->layout == core->layouts;
     unsigned strays = 0;
     if (!is_described) {
         if (belongs_to_other_core(core, row, instruction))

@@ -146,7 +146,8 @@ void tr_repeats_keep(tr_known_record *known, const tr_instruction *record, bool 
         const tr_operand *operand = &record->operand[access->operand];
         known->keeps_to_tensors &=
             operand->memory == TR_MEMORY_GM ||
-            tr_span_holds((tr_span){operand->address, (uint8_t *)((uintptr_t)operand->address + operand->bytes)},
-                          tr_access_hull(access, operand->dtype));
+            tr_span_holds(
+                (tr_span){operand->address, (uint8_t *)((uintptr_t)operand->address + operand->bytes)},
+                tr_access_hull(access, operand->dtype));
     }
 }

@@ -1,6 +1,7 @@
 /* A loop submits the same few records again and again, but for their scalars and their places in global
- * memory. In an attempt a core remembers what each touched, even from block to block, and that this was within bounds. Subscribers are
- * told of the repeat, and may remember their own findings under the same number. */
+ * memory. In an attempt a core remembers what each touched, even from block to block, and that this was
+ * within bounds. Subscribers are told of the repeat, and may remember their own findings under the same
+ * number. */
 #pragma once
 
 #include "sim/machine/event.h"

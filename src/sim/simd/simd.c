@@ -30,7 +30,8 @@ static void find_sets(void) {
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
         return;
     sets[set_count++] = (instruction_set){"avx2", tr_simd_install_avx2, &tr_loop_avx2};
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl"))
         sets[set_count++] = (instruction_set){"avx512", tr_simd_install_avx512, &tr_loop_avx512};
 #elif defined(__aarch64__)
     sets[set_count++] = (instruction_set){"neon", tr_simd_install_neon, &tr_loop_neon};

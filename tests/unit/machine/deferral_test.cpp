@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "sim/simd/simd.h"
+#include "toprope/kernel_traits.h"
 
 #include <cmath>
 #include <vector>
@@ -24,10 +25,16 @@ template <typename T> struct Tensors {
 
     explicit Tensors(size_t input_length) : input(input_length) {}
 
-    void reset() const {
+    // Zeros and other awkward values are either common, or too rare to end every loop.
+    void reset(bool is_mostly_ordinary) const {
+        const float awkward[] = {0, NAN, -INFINITY, 100, 0x1p-140f};
         tr_random random = {1};
-        for (size_t i = 0; i < (TILES + 2) * LENGTH; i++)
-            input[i] = static_cast<T>(static_cast<float>(tr_random_uniform(&random, -2, 2) * (i % 7 != 0)));
+        for (size_t i = 0; i < (TILES + 2) * LENGTH; i++) {
+            float value = static_cast<float>(tr_random_uniform(&random, -2, 2));
+            if (is_mostly_ordinary ? i % 3500 == 2999 : i % 7 == 0)
+                value = is_mostly_ordinary ? awkward[i / 3500 % std::size(awkward)] : value * 0;
+            input[i] = static_cast<T>(value);
+        }
         memset(static_cast<void *>(output.data), 0, OUTPUT_LENGTH * sizeof(T));
     }
 };
@@ -38,15 +45,32 @@ enum class Route {
     OBSERVED
 };
 
+// As the driver would have noted it.
+const void *origin_without_pointers() {
+    static const tr_kernel_fact facts[] = {{TR_FACT_KIND, [] {}, 0, TR_LAUNCH_VECTOR}, {}};
+    [[maybe_unused]] static const bool is_noted = (tr_kernel_note_facts(facts), true);
+    return reinterpret_cast<const void *>(facts[0].function);
+}
+
+// The best one for an odd seed.
+void choose_instruction_set(unsigned seed) {
+    assert_int_equal(
+        tr_simd_choose(tr_simd_name(seed % 2 ? tr_simd_count() - 1 : seed / 2 % tr_simd_count())), TR_OK);
+}
+
 // The tensors of one launch, in both types.
 struct Launch {
     Tensors<float> floats;
     Tensors<half> halves{(TILES + 2) * LENGTH};
 
-    explicit Launch(bool streams) : floats(streams ? STREAMED_LENGTH : (TILES + 2) * LENGTH) {}
+    bool is_mostly_ordinary;
+    mutable bool has_raw_pointers = false; // as far as the engine is told
+
+    explicit Launch(bool streams, bool ordinary = false)
+        : floats(streams ? STREAMED_LENGTH : (TILES + 2) * LENGTH), is_mostly_ordinary(ordinary) {}
 
     template <typename Body> std::vector<float> outputs_of(Route route, Body body) const {
-        floats.reset(), halves.reset();
+        floats.reset(is_mostly_ordinary), halves.reset(is_mostly_ordinary);
         const tr_region regions[] = {
             region_of(floats.input, TR_REGION_INPUT), region_of(floats.output, TR_REGION_OUTPUT),
             region_of(halves.input, TR_REGION_INPUT), region_of(halves.output, TR_REGION_OUTPUT)};
@@ -55,6 +79,7 @@ struct Launch {
         KernelFixture fixture;
         fixture.launch.regions = regions, fixture.launch.region_count = std::size(regions);
         fixture.launch.subscribers = &observer, fixture.launch.subscriber_count = route == Route::OBSERVED;
+        fixture.launch.kernel.origin = has_raw_pointers ? nullptr : origin_without_pointers();
         fixture.launch.plain = route == Route::PLAIN;
         fixture.run_cleanly(body);
         std::vector<float> values(floats.output.data, floats.output.data + OUTPUT_LENGTH);
@@ -158,7 +183,64 @@ public:
                 store(launch.floats, i);
     }
 
+    // Its tiles follow each other. In every fourth kernel a scalar read keeps their results in the buffers.
+    void run_long_chain() {
+        TPipe pipe;
+        TBuf<> buffer;
+        pipe.InitBuffer(buffer, 2 * BUFFERS * LENGTH * sizeof(float));
+        memory = buffer.Get<float>();
+        random = {seed};
+        count = LENGTH - 8 * below(32);
+        const uint32_t skew = below(16);
+        for (uint32_t turn = 0; turn <= TILES; turn++) {
+            random = {seed + 1};
+            for (uint32_t i = 0; i < BUFFERS; i++)
+                DataCopy(local<float>(i), launch.floats.input.tensor()[turn * count + 5 * i], count);
+            for (uint32_t steps = 1 + below(24); steps; steps--)
+                long_step(seed % 5 ? 0.0f : 0.125f * static_cast<float>(turn),
+                          seed % 4 ? count : count - 8 * !below(6));
+            for (uint32_t i = 0; seed % 4 == 0 && i < BUFFERS; i++)
+                launch.floats.output[OUTPUT_LENGTH - 1 - turn * BUFFERS - i] =
+                    local<float>(i).GetValue(count - 1 - turn);
+            DataCopy(launch.floats.output.tensor()[turn * count + skew], local<float>(latest), count);
+        }
+    }
+
 private:
+    template <typename T>
+    void round_through(const LocalTensor<float> &out, const LocalTensor<float> &x, uint32_t n) {
+        LocalTensor<T> narrow = local<T>(1);
+        Cast(narrow, x, RoundMode::CAST_RINT, n);
+        if constexpr (std::is_same_v<T, half>)
+            Mul(narrow, narrow, narrow, n);
+        Cast(out, narrow, RoundMode::CAST_NONE, n);
+    }
+
+    void long_step(float drift, uint32_t n) {
+        LocalTensor<float> x = local<float>(below(4) ? latest : below(BUFFERS)),
+                           y = local<float>(below(BUFFERS));
+        LocalTensor<float> out = local<float>(latest = below(BUFFERS));
+        float scalar = 0.25f * static_cast<float>(below(9)) - 1 + drift;
+        // clang-format off
+        switch (below(14)) {
+        case 0: return Add(out, x, y, n);
+        case 1: return Mul(out, x, y, n);
+        case 2: return Div(out, x, y, n);
+        case 3: return Min(out, x, y, n);
+        case 4: return Adds(out, x, scalar, n);
+        case 5: return Muls(out, x, scalar, n);
+        case 6: return Maxs(out, x, scalar, n);
+        case 7: return Axpy(out, x, scalar, n);
+        case 8: return FusedMulAdd(out, x, y, n);
+        case 9: return Exp(out, x, n);
+        case 10: return Reciprocal(out, x, n);
+        case 11: return round_through<half>(out, x, n);
+        case 12: return round_through<bfloat16_t>(out, x, n);
+        default: return Abs(out, x, n), Ln(out, out, n); // which has no steps
+        }
+        // clang-format on
+    }
+
     uint32_t below(uint32_t limit) { return static_cast<uint32_t>(tr_random_below(&random, limit)); }
 
     bool is_odd() { return below(100) < oddness; }
@@ -166,7 +248,8 @@ private:
     // The first buffer alternates, as in a queue. An odd choice is a part of one, or one of the other type's.
     template <typename T> LocalTensor<T> local(uint32_t index) {
         uint32_t place = index ? index : tile % 2 * (BUFFERS - 1);
-        // A fused loop may give another of its operands' NaNs, which would show when read as the other type.
+        // A generated loop may give another of its operands' NaNs, which would show when read as the other
+        // type.
         bool is_second = (sizeof(T) == 2) != (is_odd() && !below(4) && tr_simd_current() == tr_simd_name(0));
         uint32_t offset = is_odd() && place + 1 < BUFFERS ? 64 * below(4) : 0;
         return memory[(is_second * BUFFERS + place) * LENGTH + offset].template ReinterpretCast<T>();
@@ -275,14 +358,13 @@ UNIT_TEST(random_kernels_give_the_values_of_program_order) {
     const Launch cached(false), streamed(true);
     unsigned seeds = asked ? static_cast<unsigned>(strtoul(asked, nullptr, 10)) : 400, stores_ahead = 0;
     for (unsigned seed = 0; seed < seeds; seed++) {
-        assert_int_equal(
-            tr_simd_choose(tr_simd_name(seed % 2 ? tr_simd_count() - 1 : seed / 2 % tr_simd_count())), TR_OK);
+        choose_instruction_set(seed);
         const Launch &launch = seed % 3 ? cached : streamed;
         RandomKernel kernel(launch, seed);
         launch.expect_the_same(seed, [&] { kernel.run(); });
         stores_ahead += kernel.stores_ahead_of_memory;
     }
-    assert_int_equal(tr_simd_choose(tr_simd_name(tr_simd_count() - 1)), TR_OK);
+    choose_instruction_set(1);
     assert_true(stores_ahead > 2 * seeds);
 }
 
@@ -302,30 +384,52 @@ UNIT_TEST(tiles_that_repeat_leave_what_each_would_have) {
     }
 }
 
-// Each bit of `variant` changes where the scaled values come from, or who reads them.
-UNIT_TEST(a_factor_that_its_readers_make_keeps_its_rounding) {
+// Results are read again by a later loop or call, and scalars change from tile to tile in some kernels.
+UNIT_TEST(long_chains_keep_their_values_where_a_loop_ends_early) {
+    const Launch cached(false, true), streamed(true, true);
+    for (unsigned seed = 0; seed < 300; seed++) {
+        choose_instruction_set(seed);
+        const Launch &launch = seed % 3 ? cached : streamed;
+        launch.expect_the_same(seed, [&] { RandomKernel(launch, seed).run_long_chain(); });
+    }
+    choose_instruction_set(1);
+}
+
+// Now and then a tile does not go on from the last, or the kernel looks at what it has stored.
+UNIT_TEST(stores_that_wait_for_the_next_tile_are_never_seen_to) {
+    constexpr uint32_t TILE = 1024;
     const Launch launch(false);
-    for (unsigned variant = 0; variant < 32; variant++) {
-        launch.expect_the_same(variant, [&] {
+    unsigned waits = 0;
+    for (unsigned seed = 0; seed < 100; seed++) {
+        launch.has_raw_pointers = seed % 10 == 0;
+        launch.expect_the_same(seed, [&] {
+            tr_random random = {seed};
+            auto is_odd = [&] { return !tr_random_below(&random, 12); };
             TPipe pipe;
             TBuf<> buffer;
-            pipe.InitBuffer(buffer, 3 * LENGTH * sizeof(float));
-            LocalTensor<float> x = buffer.Get<float>(), y = x[LENGTH], scaled = y[LENGTH];
-            const uint32_t count = LENGTH - 5;
-            DataCopy(x, launch.floats.input.tensor(), LENGTH);
-            Exp(y, x, count);
-            Muls(scaled, variant & 1 ? x : y, 0.3f, count);
-            variant & 2 ? Mul(y, scaled, y, count) : Mul(y, x, scaled, count);
-            Adds(y, y, 1.5f, count);
-            if (variant & 4)
-                Muls(y, y, 0.7f, count);
-            if (variant & 8)
-                Mul(y, y, scaled, count);
-            if (variant & 16)
-                Sub(y, y, scaled, count);
-            DataCopyPad(launch.floats.output.tensor(), y, DataCopyExtParams{1, 4 * count, 0, 0, 0});
+            pipe.InitBuffer(buffer, 4 * TILE * sizeof(float));
+            GlobalTensor<float> input = launch.floats.input.tensor(), output = launch.floats.output.tensor();
+            for (uint32_t tile = 0; tile < 20; tile++) {
+                LocalTensor<float> x = buffer.Get<float>()[tile % 2 * 2 * TILE], y = x[TILE];
+                uint32_t to = (tile + is_odd()) * TILE;
+                DataCopy(x, input[tile * TILE + is_odd()], TILE);
+                DataCopy(y, input[(tile + 2) * TILE + is_odd()], TILE);
+                Muls(x, x, is_odd() ? 2.0f : 3.0f, TILE);
+                is_odd() ? Sub(y, y, x, TILE) : Sub(y, x, y, TILE);
+                DataCopy(output[to], y, TILE);
+                bool waiting = launch.floats.output[to + 1] == 0;
+                waits += waiting;
+                assert_false(waiting && launch.has_raw_pointers && to == tile * TILE);
+                if (is_odd()) {
+                    float stored = output.GetValue(to + 1);
+                    launch.floats.output[OUTPUT_LENGTH - 1 - tile] = stored;
+                }
+                if (is_odd())
+                    output.SetValue(to + 2, 0.5f);
+            }
         });
     }
+    assert_true(waits > 500);
 }
 
 UNIT_TEST(a_table_serves_only_the_chain_that_it_was_made_from) {
@@ -350,37 +454,6 @@ UNIT_TEST(a_table_serves_only_the_chain_that_it_was_made_from) {
                 if (variant % 4 == 1)
                     Axpy(x, y, half(0.5f), LENGTH);
                 DataCopy(launch.halves.output.tensor()[tile * LENGTH + variant], x, LENGTH);
-            }
-        });
-    }
-}
-
-// Each bit of `steps` adds one of the four instructions, or a second reader of the exponent.
-UNIT_TEST(the_instructions_around_an_exp_keep_their_values_in_its_loop) {
-    const Launch launch(false);
-    const float limits[] = {30, -0.5f, 0, NAN};
-    for (unsigned steps = 0; steps < 32; steps++) {
-        launch.expect_the_same(steps, [&] {
-            TPipe pipe;
-            TBuf<> buffer;
-            pipe.InitBuffer(buffer, 2 * LENGTH * sizeof(float));
-            LocalTensor<float> x = buffer.Get<float>(), y = x[LENGTH];
-            for (uint32_t tile = 0; tile < 2 * std::size(limits); tile++) {
-                uint32_t count = LENGTH - 13 * tile;
-                DataCopy(x, launch.floats.input.tensor()[tile * LENGTH], LENGTH);
-                if (steps & 1)
-                    Muls(x, x, tile % 2 ? -55.3f : tile % 4 ? -1.0f : 1.7f, count);
-                if (steps & 2)
-                    Adds(x, x, 0.3f, count);
-                if (steps & 4)
-                    Mins(x, x, limits[tile / 2], count);
-                Exp(y, x, count);
-                if (steps & 8)
-                    Adds(y, y, -1.0f, count);
-                if (steps & 16)
-                    Mul(y, y, x, count);
-                DataCopyPad(launch.floats.output.tensor()[tile * LENGTH], y,
-                            DataCopyExtParams{1, 4 * count, 0, 0, 0});
             }
         });
     }
@@ -538,9 +611,9 @@ int main() {
         cmocka_unit_test(random_kernels_give_the_values_of_program_order),
         cmocka_unit_test(random_chains_give_the_same_values_as_their_tables),
         cmocka_unit_test(tiles_that_repeat_leave_what_each_would_have),
-        cmocka_unit_test(a_factor_that_its_readers_make_keeps_its_rounding),
+        cmocka_unit_test(long_chains_keep_their_values_where_a_loop_ends_early),
         cmocka_unit_test(a_table_serves_only_the_chain_that_it_was_made_from),
-        cmocka_unit_test(the_instructions_around_an_exp_keep_their_values_in_its_loop),
+        cmocka_unit_test(stores_that_wait_for_the_next_tile_are_never_seen_to),
         cmocka_unit_test(the_switch_leaves_a_kernel_nothing_to_do_inline),
         cmocka_unit_test(small_tiles_give_the_same_bytes_on_both_routes),
         cmocka_unit_test(rows_that_are_gathered_side_by_side_reach_the_output_in_one_store),

@@ -116,7 +116,8 @@ static void advance(tr_code *code, unsigned elements) {
 }
 
 static void leave_unless_equal(tr_code *code, unsigned one, unsigned other) {
-    put_registers(code, step_opcodes[TR_STEP_XOR], SPARE_VECTOR, vector_register(one), vector_register(other));
+    put_registers(code, step_opcodes[TR_STEP_XOR], SPARE_VECTOR, vector_register(one),
+                  vector_register(other));
     put_registers(code, UMAXV, SPARE_VECTOR, SPARE_VECTOR, 0);
     put_registers(code, FMOV_TO_W, SPARE, SPARE_VECTOR, 0);
     put_branch(code, CBNZ_W | SPARE, 0);
@@ -140,12 +141,14 @@ static bool has_words(const tr_code *code, unsigned array) {
 }
 
 static void load(tr_code *code, unsigned to, unsigned array, unsigned vector) {
-    put_immediate(code, has_words(code, array) ? LDR_Q : LDR_D, vector_register(to), FIRST_ARRAY + array, vector);
+    put_immediate(code, has_words(code, array) ? LDR_Q : LDR_D, vector_register(to), FIRST_ARRAY + array,
+                  vector);
 }
 
 /* It has no stores that stream. */
 static void store(tr_code *code, unsigned from, unsigned array, unsigned vector) {
-    put_immediate(code, has_words(code, array) ? STR_Q : STR_D, vector_register(from), FIRST_ARRAY + array, vector);
+    put_immediate(code, has_words(code, array) ? STR_Q : STR_D, vector_register(from), FIRST_ARRAY + array,
+                  vector);
 }
 
 static void put_move(tr_code *code, unsigned to, unsigned from) {
@@ -180,4 +183,6 @@ static void compute(tr_code *code, tr_step_kind kind, unsigned to, const unsigne
     put_registers(code, step_opcodes[kind], to, first, second);
 }
 
-const tr_loop_target tr_loop_neon = {LANES, 23, enter, leave, jump, jump_unless_left, advance, leave_unless_equal, read_ahead, broadcast, load, store, compute};
+const tr_loop_target tr_loop_neon = {
+    LANES,      23,        enter, leave, jump,   jump_unless_left, advance, leave_unless_equal,
+    read_ahead, broadcast, load,  store, compute};

@@ -14,7 +14,8 @@ enum {
     MOST_IN_FLIGHT = 9,
     LEAST_GROUP = 3, /* if there are stages */
     MOST_GROUP = 8,
-    /* For each vector in flight. Two shorter loops are quicker than a longer one, as the CPU overlaps their turns. */
+    /* For each vector in flight. Two shorter loops are quicker than a longer one, as the CPU overlaps their
+     * turns. */
     MOST_STEPS = 6,
     LEAST_STAGE_STEPS = 7,
     /* The first registers hold a step's constants and what it loads, one for each term. */

@@ -88,8 +88,9 @@ static tr_term extreme(tr_draft *draft, tr_step_kind kind, tr_term x, tr_term y)
 }
 
 static tr_term limited(tr_draft *draft, tr_step_kind kind, const tr_elements *span, tr_terms in) {
-    return islessgreater(span->scalar[0].real, 0) ? add_step(draft, (tr_step){(uint8_t)kind, {in.scalar, in.x}})
-                                                  : extreme(draft, kind, in.x, in.scalar);
+    return islessgreater(span->scalar[0].real, 0)
+               ? add_step(draft, (tr_step){(uint8_t)kind, {in.scalar, in.x}})
+               : extreme(draft, kind, in.x, in.scalar);
 }
 
 static tr_term product_plus(tr_draft *draft, tr_term a, tr_term b, tr_term addend) {

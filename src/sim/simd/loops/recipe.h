@@ -17,7 +17,7 @@ typedef enum tr_step_kind {
     TR_STEP_MUL,
     TR_STEP_DIV,
     TR_STEP_MUL_ADD, /* rounded once */
-    TR_STEP_MAX, /* either term for two zeros; for a NaN in the second, that; for one in the first, any */
+    TR_STEP_MAX,     /* either term for two zeros; for a NaN in the second, that; for one in the first, any */
     TR_STEP_MIN,
     TR_STEP_AND,
     TR_STEP_OR,
@@ -56,11 +56,12 @@ typedef struct tr_step {
     tr_term term[TR_STEP_TERMS];
 } tr_step;
 
-/* Zeroed is empty. It is all bytes, so that two can be compared, and no code depends on a constant's value. */
+/* Zeroed is empty. It is all bytes, so that two can be compared, and no code depends on a constant's value.
+ */
 typedef struct tr_recipe {
     uint8_t step_count, array_count, constant_count;
     bool is_spoiled; /* something did not fit, or has no steps */
-    bool streams;   /* its stores are aligned, and pass the caches by */
+    bool streams;    /* its stores are aligned, and pass the caches by */
     uint8_t width[TR_RECIPE_ARRAYS];
     tr_step steps[TR_RECIPE_STEPS];
 } tr_recipe;

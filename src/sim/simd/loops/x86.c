@@ -62,11 +62,11 @@ static const opcode step_opcodes[TR_STEP_GUARD] = {
     [TR_STEP_WIDEN_SHORTS] = {PREFIX_66, MAP_0F38, 0x33},  /* vpmovzxwd */
     [TR_STEP_NARROW_SHORTS] = {PREFIX_F3, MAP_0F38, 0x33}, /* vpmovdw */
 };
-static const opcode vmovaps = {NO_PREFIX, MAP_0F, 0x28}, vfmadd213ps = {PREFIX_66, MAP_0F38, 0xa8}, vpackusdw = {PREFIX_66, MAP_0F38, 0x2b},
-                    vpermq = {PREFIX_66, MAP_0F3A, 0x00, true}, vptest = {PREFIX_66, MAP_0F38, 0x17},
-                    vpcmpd = {PREFIX_66, MAP_0F3A, 0x1f}, vbroadcastss = {PREFIX_66, MAP_0F38, 0x18},
-                    vmovups_load = {NO_PREFIX, MAP_0F, 0x10}, vmovups_store = {NO_PREFIX, MAP_0F, 0x11},
-                    vmovntps = {NO_PREFIX, MAP_0F, 0x2b};
+static const opcode vmovaps = {NO_PREFIX, MAP_0F, 0x28}, vfmadd213ps = {PREFIX_66, MAP_0F38, 0xa8},
+                    vpackusdw = {PREFIX_66, MAP_0F38, 0x2b}, vpermq = {PREFIX_66, MAP_0F3A, 0x00, true},
+                    vptest = {PREFIX_66, MAP_0F38, 0x17}, vpcmpd = {PREFIX_66, MAP_0F3A, 0x1f},
+                    vbroadcastss = {PREFIX_66, MAP_0F38, 0x18}, vmovups_load = {NO_PREFIX, MAP_0F, 0x10},
+                    vmovups_store = {NO_PREFIX, MAP_0F, 0x11}, vmovntps = {NO_PREFIX, MAP_0F, 0x2b};
 
 /* The opcodes of the other instructions, lowest byte first. */
 enum {
@@ -112,7 +112,8 @@ static void put_sized(tr_code *code, opcode op, unsigned bytes, unsigned reg, un
     unsigned second = (unsigned)op.is_wide << 7 | (~other & 15) << 3 | op.prefix, length = bytes / 32;
     if (is_evex(code)) {
         unsigned first = (~(high_bits | reg >> 4 << 4) & 0xf0) | op.map;
-        tr_code_put(code, 0x62 | first << 8 | (second | 4) << 16 | (length << 5 | (other < 16) << 3) << 24, 4);
+        tr_code_put(code, 0x62 | first << 8 | (second | 4) << 16 | (length << 5 | (other < 16) << 3) << 24,
+                    4);
     } else {
         tr_code_put(code, 0xc4 | ((~high_bits & 0xe0) | op.map) << 8 | (second | length << 2) << 16, 3);
     }
@@ -246,6 +247,9 @@ static void compute(tr_code *code, tr_step_kind kind, unsigned to, const unsigne
 }
 
 #define TARGET(lanes, registers)                                                                             \
-    { lanes, registers, enter, leave, jump, jump_unless_left, advance, leave_unless_equal, read_ahead, broadcast, load, store, compute }
+    {                                                                                                        \
+        lanes, registers, enter, leave, jump, jump_unless_left, advance, leave_unless_equal, read_ahead,     \
+            broadcast, load, store, compute                                                                  \
+    }
 
 const tr_loop_target tr_loop_avx2 = TARGET(8, 16), tr_loop_avx512 = TARGET(16, 32);
