@@ -229,7 +229,7 @@ private:
         case 3: return Min(out, x, y, n);
         case 4: return Adds(out, x, scalar, n);
         case 5: return Muls(out, x, scalar, n);
-        case 6: return Maxs(out, x, scalar, n);
+        case 6: return Maxs(out, x, drift < 0.7f ? scalar : NAN, n);
         case 7: return Axpy(out, x, scalar, n);
         case 8: return FusedMulAdd(out, x, y, n);
         case 9: return Exp(out, x, n);
