@@ -107,6 +107,10 @@ class Case:
     def on_pytorch(self, threads: int) -> Job:
         torch, name = _torch(threads), OPERATORS[self.name][0]
         function = getattr(torch, name, None) or getattr(torch._C._nn, name)
+        # Until some lane has overflowed, the page with SLEEF's constant for that may be unmapped. Each masked
+        # load from it then takes a microcode assist, and PyTorch's sigmoid is 50 times slower.
+        extremes = torch.tensor([-1e4, 1e4, np.nan, 0] * 16).to(torch.from_numpy(self.out).dtype)
+        function(*[extremes] * len(self.inputs))
         return partial(function, *map(torch.from_numpy, self.inputs), out=torch.from_numpy(self.out))
 
 

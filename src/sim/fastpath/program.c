@@ -60,9 +60,8 @@ static uint64_t bind_source(making *self, unsigned position, tr_source source) {
     return 0;
 }
 
-/* Gives the pieces that the call is the last to read. Its result may replace one if it is `alone`: a loop
- * reads some of its sources again, and its calls may start in the middle of a strip. */
-static uint64_t bind(making *self, unsigned position, bool alone) {
+/* Gives the pieces that the call leaves free. */
+static uint64_t bind(making *self, unsigned position) {
     tr_program_call *call = &self->program->calls[position];
     uint64_t read = bind_source(self, position, TR_SOURCE_X);
     read |= bind_source(self, position, TR_SOURCE_Y);
@@ -77,7 +76,7 @@ static uint64_t bind(making *self, unsigned position, bool alone) {
                             ? overwritten
                         : keeps_width ? read
                                       : 0;
-    unsigned piece = (unsigned)__builtin_ctzll(alone && reusable ? reusable : self->free_pieces);
+    unsigned piece = (unsigned)__builtin_ctzll(reusable ? reusable : self->free_pieces);
     self->piece[position] = (uint8_t)piece;
     self->free_pieces &= ~(UINT64_C(1) << piece);
     call->span.out = piece_address(self, piece);
@@ -93,9 +92,9 @@ void tr_program_make(tr_program *program, const tr_sequence *sequence, bool has_
         tr_program_add_loops(program, sequence);
     for (unsigned position = 0; position < sequence->length;) {
         const tr_program_loop *loop = program->calls[position].loop;
-        uint64_t released = 0;
+        uint64_t released = 0; /* not within a loop, where results of another width would overtake them */
         for (unsigned left = loop ? loop->length : 1; left; left--)
-            released |= bind(&self, position++, !loop);
+            released |= bind(&self, position++);
         self.free_pieces |= released;
     }
 }
