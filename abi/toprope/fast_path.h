@@ -43,8 +43,8 @@ extern uint64_t tr_kernel_watch_mask;
 
 /* The global memory from some address on. */
 typedef struct tr_direct_range {
-    uint64_t bytes;       /* that need no check of bounds */
-    uint64_t output_mask; /* all ones where the core may have stores pending, and used as that mask is */
+    uint64_t bytes;   /* that need no check of bounds */
+    uint64_t settled; /* those, or 0 in an output, for which the core may have stores pending */
 } tr_direct_range;
 
 /* A GetValue, SetValue or tensor(i) that the kernel cannot make itself. Each part fits in a register. */

@@ -130,8 +130,8 @@ tr_buffer_state *tr_kernel_buffer_states(void) {
 tr_direct_range tr_kernel_direct_range(const volatile void *address) {
     const uint8_t *first = (const uint8_t *)address;
     const tr_region *region = is_unheard(tr_current_core) ? tr_bounds_region(tr_current_core, first) : NULL;
-    return (tr_direct_range){tr_bounds_bytes_left(region, first),
-                             region && region->role == TR_REGION_OUTPUT ? UINT64_MAX : 0};
+    uint64_t bytes = tr_bounds_bytes_left(region, first);
+    return (tr_direct_range){bytes, bytes && region->role == TR_REGION_OUTPUT ? 0 : bytes};
 }
 
 void tr_kernel_allow_deferral(void) {

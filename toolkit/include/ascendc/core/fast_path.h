@@ -56,12 +56,12 @@ struct GlobalRange {
     }
 
     TOPROPE_INLINE GlobalRange after(uint64_t bytes) const {
-        return {{bytes < direct.bytes ? direct.bytes - bytes : 0, direct.output_mask}, core};
+        return {{bytes < direct.bytes ? direct.bytes - bytes : 0, bytes < direct.settled ? direct.settled - bytes : 0}, core};
     }
 
     // A write must wait for the loads that the core has deferred, and a read for its stores.
     template <typename T> TOPROPE_INLINE bool is_direct(uint64_t index, bool writes) const {
-        if (!writes && likely((index | tr_kernel_watch_mask | direct.output_mask) < direct.bytes / sizeof(T)))
+        if (!writes && likely((index | tr_kernel_watch_mask) < direct.settled / sizeof(T)))
             return true;
         return likely(index < direct.bytes / sizeof(T)) && likely(core->mode < TR_FAST_PENDING);
     }
