@@ -87,10 +87,12 @@ static tr_term extreme(tr_draft *draft, tr_step_kind kind, tr_term x, tr_term y)
     return kind == TR_STEP_MAX ? STEP(AND, one, other) : STEP(OR, one, other);
 }
 
-static tr_term limited(tr_draft *draft, tr_step_kind kind, const tr_elements *span, tr_terms in) {
-    return islessgreater(span->scalar[0].real, 0)
-               ? add_step(draft, (tr_step){(uint8_t)kind, {in.scalar, in.x}})
-               : extreme(draft, kind, in.x, in.scalar);
+/* Adding zero makes -0 the +0 that is larger. */
+static tr_term limited(tr_draft *draft, tr_step_kind kind, tr_term x, tr_term limit, float value) {
+    if (!islessgreater(value, 0) && tr_float_bits(value) != 0)
+        return extreme(draft, kind, x, limit);
+    tr_term result = add_step(draft, (tr_step){(uint8_t)kind, {limit, x}});
+    return kind == TR_STEP_MAX && value == 0 ? STEP(ADD, result, limit) : result;
 }
 
 static tr_term product_plus(tr_draft *draft, tr_term a, tr_term b, tr_term addend) {
@@ -119,11 +121,11 @@ static tr_term arithmetic(tr_draft *draft, const tr_elements *span, tr_terms in)
     case TR_OP_MIN:
         return extreme(draft, TR_STEP_MIN, in.x, in.y);
     case TR_OP_MAXS:
-        return limited(draft, TR_STEP_MAX, span, in);
+        return limited(draft, TR_STEP_MAX, in.x, in.scalar, span->scalar[0].real);
     case TR_OP_MINS:
-        return limited(draft, TR_STEP_MIN, span, in);
+        return limited(draft, TR_STEP_MIN, in.x, in.scalar, span->scalar[0].real);
     case TR_OP_RELU:
-        return extreme(draft, TR_STEP_MAX, in.x, REAL(0));
+        return limited(draft, TR_STEP_MAX, in.x, REAL(0), 0);
     case TR_OP_SQRT:
         return STEP(SQUARE_ROOT, in.x);
     case TR_OP_AXPY:

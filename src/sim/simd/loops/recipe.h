@@ -17,7 +17,7 @@ typedef enum tr_step_kind {
     TR_STEP_MUL,
     TR_STEP_DIV,
     TR_STEP_MUL_ADD, /* rounded once */
-    TR_STEP_MAX,     /* either term for two zeros; for a NaN in the second, that; for one in the first, any */
+    TR_STEP_MAX,     /* of two zeros, the larger or the second; a NaN in the second term stays */
     TR_STEP_MIN,
     TR_STEP_AND,
     TR_STEP_OR,
