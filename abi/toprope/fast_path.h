@@ -37,8 +37,9 @@ TR_INLINE tr_fast_path *tr_fast_path_of(const uint8_t *local) {
     return (tr_fast_path *)((uintptr_t)local & -(uintptr_t)TR_LOCAL_WINDOW_BYTES);
 }
 
-/* Minus the number of watched cores in the process. Or-ed into an index, it fails a scalar access's test of
- * bounds while there is any, and only then need the access ask about its own core. That saves a branch. */
+/* Minus the number of watched cores, and of launches with subscribers, in the process. Or-ed into an index,
+ * it fails a scalar access's test of bounds while there is any, and only then need the access ask about its
+ * own core. That saves a branch. */
 extern uint64_t tr_kernel_watch_mask;
 
 /* The global memory from some address on. */

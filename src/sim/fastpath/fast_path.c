@@ -12,11 +12,9 @@ enum {
     INLINE_COPY_BYTES = 2 * TR_LEAST_DEFERRED - 1
 };
 
-uint64_t tr_kernel_watch_mask;
-
 /* Whether the core takes any short cut at all. */
 static bool is_on(const tr_core *core) {
-    return core && (!core->events || core->is_attempt) && !core->run->plan.launch->plain;
+    return core && core->hooks.finish == tr_tiles_finish;
 }
 
 /* Whether the kernel may do some work with no record. A subscriber must hear of every step. */
@@ -93,7 +91,7 @@ static bool has_no_raw_pointers(const tr_launch_plan *plan) {
 
 static void install(tr_core *core) {
     *published(core) = (tr_fast_path){0};
-    if (!is_on(core))
+    if ((core->events && !core->is_attempt) || core->run->plan.launch->plain)
         return;
     if (!core->run->is_studied) { /* for the first core, under the run's lock */
         core->run->is_studied = true;

@@ -15,7 +15,7 @@ enum {
     ELEMENTS_BEFORE_TABLE = 2 * TR_HALVES,
     /* A chain that does not come again, or soon loses its place, is not worth a recipe. */
     ELEMENTS_BEFORE_LOOPS = 8192,
-    /* The time of a look-up and of the simplest call, in that of a loop's step. */
+    /* The time of a look-up and of the simplest call, on a line of floats, in that of a loop's step. */
     STEPS_PER_LOOK_UP = 24,
     STEPS_PER_CALL = 6
 };
@@ -106,7 +106,7 @@ static void take_operations(known_chain *known, const tr_sequence *sequence) {
 static bool is_slower_than_table(const tr_program *program) {
     unsigned steps = 0;
     for (const tr_program_call *call = program->calls; call < program->calls + program->length;) {
-        steps += call->loop                                ? call->loop->step_count
+        steps += call->loop                                ? call->loop->code->steps
                  : tr_simd_is_tabulated(call->span.opcode) ? STEPS_PER_LOOK_UP
                                                            : STEPS_PER_CALL;
         call += call->loop ? call->loop->length : 1;

@@ -92,7 +92,6 @@ static void add_loop(drafting *self) {
     recipe->streams = true;
     loop->streaming_code = stores ? tr_loop_for(recipe) : NULL;
     loop->array_count = recipe->array_count;
-    loop->step_count = recipe->step_count;
     memcpy(loop->width, recipe->width, sizeof loop->width);
     memcpy(loop->frame.constants, self->draft.constants, sizeof loop->frame.constants);
     for (unsigned i = self->first; i < self->end; i++)

@@ -15,7 +15,7 @@ enum {
 typedef struct tr_program_loop {
     const tr_loop *code;
     const tr_loop *streaming_code; /* NULL unless it ends a chain that is stored */
-    unsigned length, array_count, step_count;
+    unsigned length, array_count;
     const void **arrays[TR_RECIPE_ARRAYS]; /* where those calls have them; the last one's result is last */
     uint8_t width[TR_RECIPE_ARRAYS];
     tr_loop_frame frame;

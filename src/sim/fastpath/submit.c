@@ -8,6 +8,8 @@
 #include "sim/machine/attempt.h"
 #include "sim/machine/bounds.h"
 
+#include <string.h>
+
 /* What is rare stays out of line, so that the short cuts save no registers. */
 #define NOINLINE __attribute__((noinline)) static
 
@@ -151,11 +153,10 @@ static uint64_t run_bytes(const tr_instruction *instruction) {
     return adjoin && !layout.before && !layout.after ? layout.bytes * layout.bursts : 0;
 }
 
-NOINLINE bool defer_local_copy(tr_core *core, const tr_instruction *instruction, uint64_t bytes) {
+static bool defer_local_copy(tr_core *core, const tr_instruction *instruction, uint64_t bytes) {
     const tr_operand *to = &instruction->operand[0], *from = to + 1;
     unsigned width = tr_operand_bits(to) / 8;
-    if (from->memory != TR_MEMORY_UB || !width || !bytes || bytes % width || bytes > to->bytes ||
-        !source_fits(from, to, bytes) || !might_defer(core, bytes / width))
+    if (!width || bytes % width || !might_defer(core, bytes / width))
         return false;
     tr_elements span = {
         to->address,        from->address,         .count = bytes / width, .opcode = instruction->opcode,
@@ -166,6 +167,16 @@ NOINLINE bool defer_local_copy(tr_core *core, const tr_instruction *instruction,
     const uint8_t *input = tr_deferral_loaded_from(core, from, bytes);
     return (input && tr_deferral_load(core, to, input, bytes)) ||
            tr_deferral_compute(core, &(tr_map){tr_span_copy, TR_READS_X, span});
+}
+
+NOINLINE void submit_local_copy(tr_core *core, const tr_instruction *instruction, uint64_t bytes) {
+    const tr_operand *to = &instruction->operand[0], *from = to + 1;
+    if (bytes - 1 >= to->bytes || !source_fits(from, to, bytes)) {
+        submit_any(core, instruction);
+    } else if (!defer_local_copy(core, instruction, bytes)) {
+        tr_fast_path_flush(core);
+        memmove(to->address, from->address, bytes);
+    }
 }
 
 static bool defer_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes) {
@@ -190,8 +201,10 @@ static void submit_copy(tr_core *core, const tr_instruction *instruction) {
     bool loads = from->memory == TR_MEMORY_GM;
     const tr_operand *local = loads ? to : from, *global = loads ? from : to;
     uint64_t bytes = run_bytes(instruction);
-    if (!loads && to->memory == TR_MEMORY_UB && defer_local_copy(core, instruction, bytes))
+    if (from->memory == TR_MEMORY_UB && to->memory == TR_MEMORY_UB) {
+        submit_local_copy(core, instruction, bytes);
         return;
+    }
     bool is_simple = local->memory == TR_MEMORY_UB && global->memory == TR_MEMORY_GM &&
                      bytes - 1 < local->bytes && (loads || !core->unit.registers[TR_REGISTER_ATOMIC]);
     const tr_region *region = is_simple ? tr_bounds_region(core, global->address) : NULL;

@@ -207,8 +207,8 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
     }
     uint64_t length = tr_whole_blocks(TR_MIN(bytes, UINT32_MAX - TR_BLOCK_BYTES));
     uint32_t offset = take(core, pool, queue->memory, length * buffers, "InitBuffer");
-    bool is_direct = core->hooks.claim(core, queue->memory,
-                                       TR_MIN(offset + length * buffers, capacity_of(core, queue->memory)));
+    uint64_t capacity = capacity_of(core, queue->memory);
+    bool is_direct = core->hooks.claim(core, queue->memory, TR_MIN(offset + length * buffers, capacity));
 
     unsigned ids = free_event_ids(core, queue);
     uint32_t first = find_indices(core, buffers);
@@ -217,30 +217,33 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
     queue->next_buffer = queue->queued = queue->head = 0;
     queue->epoch = ++core->epoch;
     core->layouts++;
-    for (uint32_t i = 0; i < buffers; i++)
+    const tr_queue own = *queue; /* which no store can change */
+    uint8_t *start = core->unit.memory[own.memory].first + offset;
+    uint64_t room = capacity - TR_MIN(offset, capacity);
+    for (uint32_t i = 0; core->events && i < buffers; i++)
         core->buffers[first + i].state.phase = TR_BUFFER_RETIRED;
-    for (uint32_t i = 0; i < buffers; i++, ids &= ids - 1) {
-        uint8_t *start = core->unit.memory[queue->memory].first + offset + i * length;
-        uint32_t within = bytes_within(core, queue->memory, offset + i * length, length);
-        core->buffers[first + i] = (tr_buffer){
-            .state = {.whole = {start, within, (uint32_t)length, is_direct ? within : 0, first + i,
-                                queue->memory, queue->position},
-                      .epoch = queue->epoch,
-                      .phase = queue->plain ? TR_BUFFER_PLAIN : TR_BUFFER_IDLE},
+    for (uint32_t i = first; i < first + buffers; i++, ids &= ids - 1, start += length) {
+        uint32_t within = (uint32_t)TR_MIN(length, room);
+        room -= within;
+        core->buffers[i] = (tr_buffer){
+            .state = {.whole = {start, within, (uint32_t)length, is_direct ? within : 0, i, own.memory,
+                                own.position},
+                      .epoch = own.epoch,
+                      .phase = own.plain ? TR_BUFFER_PLAIN : TR_BUFFER_IDLE},
             .span = {start, start + length},
             .asked_bytes = (uint32_t)bytes,
-            .memory = queue->memory,
-            .handle = first + i,
+            .memory = own.memory,
+            .handle = i,
             .pool = pool,
-            .position = queue->position,
-            .producer = queue->producer,
-            .consumer = queue->consumer,
+            .position = own.position,
+            .producer = own.producer,
+            .consumer = own.consumer,
             .siblings = (uint8_t)buffers,
             .event_id = (int8_t)(__builtin_ffs((int)ids) - 1),
-            .is_plain = queue->plain,
+            .is_plain = own.plain,
             .reserved_at = site,
         };
-        TR_ANNOUNCE(core, TR_EVENT_RESERVE, .buffer = {&core->buffers[first + i]});
+        TR_ANNOUNCE(core, TR_EVENT_RESERVE, .buffer = {&core->buffers[i]});
     }
 }
 

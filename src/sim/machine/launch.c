@@ -1,5 +1,8 @@
 #include "base/install.h"
 #include "sim/machine/run.h"
+#include "toprope/fast_path.h"
+
+uint64_t tr_kernel_watch_mask;
 
 /* Below this, outputs are likely to be read again from the host's cache. */
 enum {
@@ -114,7 +117,11 @@ tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings) {
     }
     run.streams_stores = bytes > STREAMING_BYTES;
 
+    if (run.events)
+        __atomic_sub_fetch(&tr_kernel_watch_mask, 1, __ATOMIC_RELAXED);
     tr_scheduler_run(&run, run.is_serial ? 1 : threads);
+    if (run.events)
+        __atomic_add_fetch(&tr_kernel_watch_mask, 1, __ATOMIC_RELAXED);
     *precedent = bytes ? fingerprint << LOGARITHM_BITS | logarithm_of_useful_threads(run.busy_seconds) : 0;
 
     tr_status status = collect_outcomes(&run, findings);

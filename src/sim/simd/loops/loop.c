@@ -207,7 +207,8 @@ static kept_loop *generate(const tr_loop_target *target, const tr_recipe *recipe
     target->enter(&code);
     target->jump(&code, first_loop);
     unsigned effort = (unsigned)tr_ceil_div(work, (uint64_t)wide.fetches * STEPS_PER_EFFORT);
-    kept_loop *kept = map_code(&code, (tr_loop){NULL, turn, wide.fetches, effort}, entry);
+    unsigned steps = recipe->step_count * TR_HOST_LINE_BYTES / (target->lanes * (unsigned)sizeof(float));
+    kept_loop *kept = map_code(&code, (tr_loop){NULL, turn, wide.fetches, effort, steps}, entry);
     free(code.bytes.items);
     return kept;
 }

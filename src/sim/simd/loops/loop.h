@@ -19,6 +19,7 @@ typedef struct tr_loop {
     unsigned turn;    /* elements */
     unsigned fetches; /* of tr_read_ahead_turn in a turn */
     unsigned effort;  /* for each of those */
+    unsigned steps;   /* that it makes on a line of floats */
 } tr_loop;
 
 /* Whether it would make a quick loop for the current instruction set. None does for the portable code. */

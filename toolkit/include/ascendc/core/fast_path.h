@@ -9,6 +9,10 @@
 namespace toprope::fast_path {
 
 #ifdef __CUDACC__
+TOPROPE_INLINE void barrier(tr_pipe pipe, tr_site site) {
+    tr_kernel_pipe_barrier(pipe, site);
+}
+
 TOPROPE_INLINE void allow_deferral() {}
 
 TOPROPE_INLINE void expose(const tr_local &) {}
@@ -27,6 +31,12 @@ struct GlobalRange {
     TOPROPE_INLINE bool try_copy(bool, const tr_local &, uint8_t *, uint64_t) const { return false; }
 };
 #else
+// Instructions run in program order, so one within a pipe matters only to a subscriber.
+TOPROPE_INLINE void barrier(tr_pipe pipe, tr_site site) {
+    if (pipe == TR_PIPE_ALL || unlikely(tr_kernel_watch_mask != 0))
+        tr_kernel_pipe_barrier(pipe, site);
+}
+
 TOPROPE_INLINE void allow_deferral() {
 #ifdef __OPTIMIZE__ // otherwise a debugger may be looking at the tensors
     tr_kernel_allow_deferral();
@@ -56,7 +66,9 @@ struct GlobalRange {
     }
 
     TOPROPE_INLINE GlobalRange after(uint64_t bytes) const {
-        return {{bytes < direct.bytes ? direct.bytes - bytes : 0, bytes < direct.settled ? direct.settled - bytes : 0}, core};
+        return {{bytes < direct.bytes ? direct.bytes - bytes : 0,
+                 bytes < direct.settled ? direct.settled - bytes : 0},
+                core};
     }
 
     // A write must wait for the loads that the core has deferred, and a read for its stores.

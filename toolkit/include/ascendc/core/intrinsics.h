@@ -38,7 +38,7 @@ enum mem_dsb_t {
 };
 
 TOPROPE_INLINE void pipe_barrier(pipe_t pipe, toprope::Site site = {}) {
-    tr_kernel_pipe_barrier(static_cast<tr_pipe>(pipe), site);
+    toprope::fast_path::barrier(static_cast<tr_pipe>(pipe), site);
 }
 
 TOPROPE_INLINE void set_flag(pipe_t from, pipe_t to, int32_t id, toprope::Site site = {}) {

@@ -142,7 +142,7 @@ template <HardEvent event> TOPROPE_INLINE void WaitFlag(int32_t id, toprope::Sit
 
 // The pipe's later calls start only after its earlier ones have ended.
 template <pipe_t pipe> TOPROPE_INLINE void PipeBarrier(toprope::Site site = {}) {
-    tr_kernel_pipe_barrier(static_cast<tr_pipe>(pipe), site);
+    toprope::fast_path::barrier(static_cast<tr_pipe>(pipe), site);
 }
 
 template <MemDsbT> TOPROPE_API void DataSyncBarrier(toprope::Site site = {}) {

@@ -45,13 +45,13 @@ TOPROPE_API uint32_t real_bytes(uint32_t name) {
     return name & FLOATS ? 4 : 2;
 }
 
-template <uint32_t among = used_reals, typename Visit>
+template <uint32_t candidates = used_reals, typename Visit>
 TOPROPE_API void with_real(uint32_t name, Visit visit) {
-    if constexpr (constexpr uint32_t first = among & -among; first != 0) {
-        if (among == first || name & first)
+    if constexpr (constexpr uint32_t first = candidates & -candidates; first != 0) {
+        if (candidates == first || name & first)
             visit(std::integral_constant<Real, Real(first)>());
         else
-            with_real<among - first>(name, visit);
+            with_real<candidates - first>(name, visit);
     }
 }
 
