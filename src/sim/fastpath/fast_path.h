@@ -6,13 +6,14 @@
  * inline by the kernel (ascendc/core/fast_path.h). An instruction that certainly stays within its tensors is
  * executed without being described (in_bounds.h). And long elementwise instructions and loads of inputs are
  * deferred (deferral.h), so that a store can compute its values straight from the inputs in one fused pass
- * (fusion.h); a tile that repeats an earlier one uses that one's chain (tiles.h). The values are the same,
- * because each short cut does the same operations on the same elements and rounds after each of them; only
- * the time at which it does so changes. Nobody can see that time: whatever else would read or write the
- * Unified Buffer flushes the deferred instructions first, and so does whatever would let an input change
- * under a deferred load. Any doubt, and so any fault, takes the plain route. Two things can differ: which of
- * two NaNs an operation passes on, and the result of a kernel that overwrites an input through a raw pointer
- * without waiting for its load, which on the chip is a race.
+ * (fusion.h); a tile that repeats an earlier one uses that one's chain, and its store may wait for the next
+ * tile's (tiles.h). The values are the same, because each short cut does the same operations on the same
+ * elements and rounds after each of them; only the time at which it does so changes. Nobody can see that
+ * time: whatever else would read or write the Unified Buffer or an output flushes the deferred instructions
+ * first, and so does whatever would let an input change under a deferred load. Any doubt, and so any fault,
+ * takes the plain route. Two things can differ: which of two NaNs an operation passes on, and the result of a
+ * kernel that overwrites an input through a raw pointer without waiting for its load, which on the chip is a
+ * race.
  *
  * In an attempt (sim/machine/attempt.h) every instruction is described and announced, and is then deferred
  * and fused all the same.

@@ -222,7 +222,7 @@ private:
         LocalTensor<float> out = local<float>(latest = below(BUFFERS));
         float scalar = 0.25f * static_cast<float>(below(9)) - 1 + drift;
         // clang-format off
-        switch (below(14)) {
+        switch (below(15)) {
         case 0: return Add(out, x, y, n);
         case 1: return Mul(out, x, y, n);
         case 2: return Div(out, x, y, n);
@@ -236,6 +236,7 @@ private:
         case 10: return Reciprocal(out, x, n);
         case 11: return round_through<half>(out, x, n);
         case 12: return round_through<bfloat16_t>(out, x, n);
+        case 13: return DataCopy(out, x, n), DataCopy(x, y, n), DataCopy(y, out, n), Adds(out, x, scalar, n);
         default: return Abs(out, x, n), Ln(out, out, n); // which has no steps
         }
         // clang-format on

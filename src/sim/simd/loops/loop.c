@@ -45,7 +45,7 @@ static layout lay_out(const tr_recipe *recipe) {
     layout plan = {.slots = 1, .stages = 1, .vectors = 1};
     uint64_t taken = 0;
     for (unsigned i = 0; i < recipe->step_count; i++) {
-        const tr_step *step = &recipe->steps[i];
+        const tr_recipe_step *step = &recipe->steps[i];
         uint64_t released = 0;
         for (const tr_term *each = step->term; each < step->term + TR_STEP_TERMS; each++)
             if (each->kind == TR_TERM_RESULT && last_reader[each->index] == i)
@@ -84,7 +84,8 @@ static unsigned register_of(group own, unsigned step, unsigned vector) {
 }
 
 /* Loads the term if it is an array. A constant must have been broadcast. */
-static unsigned fetch_term(tr_code *code, group own, const tr_step *step, unsigned k, unsigned vector) {
+static unsigned fetch_term(tr_code *code, group own, const tr_recipe_step *step, unsigned k,
+                           unsigned vector) {
     tr_term term = step->term[k];
     if (term.kind == TR_TERM_ARRAY)
         code->target->load(code, k, term.index, own.first + vector);
@@ -94,7 +95,7 @@ static unsigned fetch_term(tr_code *code, group own, const tr_step *step, unsign
 }
 
 /* The largest of the limit and the words differs from the limit only if one of them is above it. */
-static void write_guard(tr_code *code, group own, const tr_step *step) {
+static void write_guard(tr_code *code, group own, const tr_recipe_step *step) {
     const unsigned limit = 1, largest = 2;
     for (unsigned vector = 0; vector < own.plan->vectors; vector++) {
         unsigned terms[TR_STEP_TERMS] = {fetch_term(code, own, step, 0, vector), vector ? largest : limit};
@@ -104,7 +105,7 @@ static void write_guard(tr_code *code, group own, const tr_step *step) {
 }
 
 static void write_step(tr_code *code, group own, unsigned index) {
-    const tr_step *step = &code->recipe->steps[index];
+    const tr_recipe_step *step = &code->recipe->steps[index];
     for (unsigned k = 0; k < TR_STEP_TERMS; k++)
         if (step->term[k].kind == TR_TERM_CONSTANT)
             code->target->broadcast(code, k, step->term[k].index);

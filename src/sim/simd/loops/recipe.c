@@ -10,7 +10,7 @@
 
 #define SIGN_BIT 0x80000000u
 #define NO_TERM ((tr_term){TR_TERM_NONE})
-#define STEP(kind, ...) add_step(draft, (tr_step){TR_STEP_##kind, {__VA_ARGS__}})
+#define STEP(kind, ...) add_step(draft, (tr_recipe_step){TR_STEP_##kind, {__VA_ARGS__}})
 #define WORD(bits) tr_draft_constant(draft, bits)
 #define REAL(value) WORD(tr_float_bits(value))
 #define DISTANCE(bits) ((tr_term){TR_TERM_DISTANCE, bits})
@@ -33,7 +33,7 @@ tr_term tr_draft_constant(tr_draft *draft, uint32_t bits) {
     return constant;
 }
 
-static tr_term add_step(tr_draft *draft, tr_step step) {
+static tr_term add_step(tr_draft *draft, tr_recipe_step step) {
     tr_term result = take_next(draft, TR_TERM_RESULT, &draft->recipe.step_count, TR_RECIPE_STEPS);
     draft->recipe.steps[result.index] = step;
     return result;
@@ -82,8 +82,8 @@ static tr_term reciprocal_estimate(tr_draft *draft, tr_term x) {
 /* The two orders differ for zeros alone. A sum is NaN if either term is. */
 static tr_term extreme(tr_draft *draft, tr_step_kind kind, tr_term x, tr_term y) {
     guard_against_nan(draft, STEP(ADD, x, y));
-    tr_term one = add_step(draft, (tr_step){(uint8_t)kind, {x, y}}),
-            other = add_step(draft, (tr_step){(uint8_t)kind, {y, x}});
+    tr_term one = add_step(draft, (tr_recipe_step){(uint8_t)kind, {x, y}}),
+            other = add_step(draft, (tr_recipe_step){(uint8_t)kind, {y, x}});
     return kind == TR_STEP_MAX ? STEP(AND, one, other) : STEP(OR, one, other);
 }
 
@@ -91,7 +91,7 @@ static tr_term extreme(tr_draft *draft, tr_step_kind kind, tr_term x, tr_term y)
 static tr_term limited(tr_draft *draft, tr_step_kind kind, tr_term x, tr_term limit, float value) {
     if (!islessgreater(value, 0) && tr_float_bits(value) != 0)
         return extreme(draft, kind, x, limit);
-    tr_term result = add_step(draft, (tr_step){(uint8_t)kind, {limit, x}});
+    tr_term result = add_step(draft, (tr_recipe_step){(uint8_t)kind, {limit, x}});
     return kind == TR_STEP_MAX && value == 0 ? STEP(ADD, result, limit) : result;
 }
 
@@ -193,9 +193,14 @@ static tr_term cast(tr_draft *draft, const tr_elements *span, tr_term x) {
                                             : NO_TERM;
 }
 
-tr_term tr_draft_instruction(tr_draft *draft, const tr_elements *span, bool is_copy, tr_terms in) {
+/* An array is loaded now, since a store may change it before the copy's own. */
+static tr_term copy(tr_draft *draft, const tr_elements *span, tr_term x) {
     unsigned bits = tr_dtype_bits(span->dtype);
-    tr_term result = is_copy                          ? (bits == 16 || bits == 32 ? in.x : NO_TERM)
+    return bits != 16 && bits != 32 ? NO_TERM : x.kind == TR_TERM_ARRAY ? STEP(OR, x, x) : x;
+}
+
+tr_term tr_draft_instruction(tr_draft *draft, const tr_elements *span, bool is_copy, tr_terms in) {
+    tr_term result = is_copy                          ? copy(draft, span, in.x)
                      : span->opcode == TR_OP_CAST     ? cast(draft, span, in.x)
                      : span->dtype != span->out_dtype ? NO_TERM
                      : span->dtype == TR_FLOAT32      ? on_floats(draft, span, in)

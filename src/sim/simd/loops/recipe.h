@@ -51,10 +51,10 @@ typedef struct tr_term {
     uint8_t kind, index;
 } tr_term;
 
-typedef struct tr_step {
+typedef struct tr_recipe_step {
     uint8_t kind;
     tr_term term[TR_STEP_TERMS];
-} tr_step;
+} tr_recipe_step;
 
 /* Zeroed is empty. It is all bytes, so that two can be compared, and no code depends on a constant's value.
  */
@@ -63,7 +63,7 @@ typedef struct tr_recipe {
     bool is_spoiled; /* something did not fit, or has no steps */
     bool streams;    /* its stores are aligned, and pass the caches by */
     uint8_t width[TR_RECIPE_ARRAYS];
-    tr_step steps[TR_RECIPE_STEPS];
+    tr_recipe_step steps[TR_RECIPE_STEPS];
 } tr_recipe;
 
 /* A recipe while it is written. */
