@@ -20,6 +20,7 @@ Array = NDArray[Any]
 
 LARGE = 2**24
 SIZES = (2**10, 2**16, 1_000_003, 2**20, LARGE)
+CHECKED_SIZES = (2**16, 2**20, LARGE)
 DTYPES = ("float16", "float32")
 TOLERANCE = {"float16": 1e-3, "float32": 1e-4, "int32": 0}
 MATMUL_SIDE = 1024
@@ -145,7 +146,7 @@ def checks(threads: int) -> Iterator[Row]:
     """Each elementwise operator with checks off and on."""
     for name in OPERATORS:
         for dtype in DTYPES:
-            for size in SIZES[-2:]:
+            for size in CHECKED_SIZES:
                 case = Case(name, dtype, size)
                 rivals = {"Toprope": case.on_toprope(threads), "checked": case.on_toprope(threads, True)}
                 yield Row(name, dtype, size, race(rivals))

@@ -65,10 +65,10 @@ enum {
     LARGEST_LOGARITHM = (1 << LOGARITHM_BITS) - 1
 };
 
-/* A power of two seldom changes, so each thread keeps its part of the tensors. */
+/* The nearest power of two. It seldom changes, so each thread keeps its part of the tensors. */
 static unsigned logarithm_of_useful_threads(double busy_seconds) {
     unsigned logarithm = 0;
-    for (double least = 4 * thread_seconds; busy_seconds >= least && logarithm < LARGEST_LOGARITHM;
+    for (double least = 2 * thread_seconds; busy_seconds >= least && logarithm < LARGEST_LOGARITHM;
          least *= 4)
         logarithm++;
     return logarithm;

@@ -1,7 +1,7 @@
 /* Which of a launch's cores each thread starts.
  *
  * Where the chip would run all the blocks at once, each thread has a run of consecutive ones, and helps the
- * others once that is done. So from launch to launch a thread meets the same part of each tensor, which is
+ * others from the end of theirs once that is done. So from launch to launch a thread meets the same part of each tensor, which is
  * still in its cache. Blocks that take turns on the chip may wait for earlier ones, so they are one share, in
  * order. */
 #pragma once
@@ -21,8 +21,10 @@ typedef struct tr_shares {
     atomic_uint limit; /* no core from this index on is started any more */
 
     struct tr_share {
-        TR_UNSHARED atomic_uint next;
-        uint32_t end;
+        TR_UNSHARED _Atomic struct tr_share_rest {
+            _Alignas(uint64_t) uint32_t next;
+            uint32_t end;
+        } rest;
     } * of;
 } tr_shares;
 
