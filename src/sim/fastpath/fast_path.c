@@ -89,15 +89,15 @@ static bool has_no_raw_pointers(const tr_launch_plan *plan) {
     return plan->shows_pointers && !plan->builds[TR_BUILD_CHECKED];
 }
 
+static void study(tr_run *run) {
+    run->may_defer_loads = inputs_are_apart(run->plan.launch);
+    run->may_defer_stores = !run->events && has_no_raw_pointers(&run->plan);
+}
+
 static void install(tr_core *core) {
     *published(core) = (tr_fast_path){0};
     if ((core->events && !core->is_attempt) || core->run->plan.launch->plain)
         return;
-    if (!core->run->is_studied) { /* for the first core, under the run's lock */
-        core->run->is_studied = true;
-        core->run->may_defer_loads = inputs_are_apart(core->run->plan.launch);
-        core->run->may_defer_stores = !core->events && has_no_raw_pointers(&core->run->plan);
-    }
     if (!core->fast)
         core->fast = tr_alloc(1, sizeof *core->fast);
     memset(core->fast, 0, offsetof(tr_fast_core, deferral.ring));
@@ -111,6 +111,7 @@ static void install(tr_core *core) {
 }
 
 __attribute__((constructor)) static void offer_fast_path(void) {
+    tr_core_study_run = study;
     tr_core_install_hooks = install;
 }
 

@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 
 _Thread_local tr_core *tr_current_core;
+void (*tr_core_study_run)(tr_run *run);
 void (*tr_core_install_hooks)(tr_core *core);
 
 /* Each memory starts in the middle of a window of its own, which leaves a gap that a stray raw pointer does

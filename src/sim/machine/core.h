@@ -27,7 +27,8 @@ typedef struct tr_core_hooks {
     bool (*claim)(tr_core *core, tr_memory memory, uint64_t end);
 } tr_core_hooks;
 
-/* Called for each core before it starts. sim/fastpath sets this. */
+/* Called for each launch, and for each of its cores, before it starts. sim/fastpath sets these. */
+extern void (*tr_core_study_run)(tr_run *run);
 extern void (*tr_core_install_hooks)(tr_core *core);
 
 typedef enum tr_core_state {

@@ -116,6 +116,7 @@ tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings) {
             subscribers[i].begin(subscribers[i].context, &run.plan);
     }
     run.streams_stores = bytes > STREAMING_BYTES;
+    tr_core_study_run(&run);
 
     if (run.events)
         __atomic_sub_fetch(&tr_kernel_watch_mask, 1, __ATOMIC_RELAXED);

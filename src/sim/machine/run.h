@@ -20,7 +20,7 @@ struct tr_run {
     tr_launch_plan plan;
     uint32_t events;
     bool bounds_are_checked, is_serial, streams_stores;
-    bool is_studied, may_defer_loads, may_defer_stores; /* the fast path's own */
+    bool may_defer_loads, may_defer_stores; /* the fast path's own */
     tr_stray_checker strays;
     _Atomic uint64_t printed_bytes;
     _Atomic bool has_cut_output;

@@ -153,6 +153,7 @@ static void lock_in_turn(tr_run *run) {
         for (double end = tr_clock_seconds() + most_seconds_in_line;
              (int)(ticket - run->tickets_served) > 0 && tr_clock_seconds() < end;)
             continue;
+    __builtin_prefetch(&run->live, 1);
     pthread_mutex_lock(&run->lock);
     run->tickets_served++;
 }
@@ -207,9 +208,15 @@ static void fetch(const void *first, size_t bytes) {
 static void work(void *context, unsigned thread) {
     tr_run *run = context;
     fetch(run, offsetof(tr_run, tickets));
-    fetch(run->plan.launch, sizeof(tr_launch));
-    fetch(run->plan.launch->regions, TR_MIN(run->plan.launch->region_count, 8) * sizeof(tr_region));
+    const tr_launch *launch = run->plan.launch;
+    fetch(launch, sizeof *launch);
     __builtin_prefetch(&run->shares.of[thread % run->shares.count], 1);
+    size_t regions = TR_MIN(launch->region_count, 8);
+    fetch(launch->regions, regions * sizeof(tr_region));
+    fetch(launch->arguments, 2 * TR_HOST_LINE_BYTES);
+    for (const tr_region *each = launch->regions; each < launch->regions + regions; each++)
+        if (each->role == TR_REGION_TILING)
+            fetch(each->address, 2 * TR_HOST_LINE_BYTES);
     tr_signals_prepare_thread();
     femode_t callers_mode; /* it may flush subnormals to zero, or round another way */
     fegetmode(&callers_mode);

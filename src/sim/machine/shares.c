@@ -5,7 +5,8 @@ typedef struct tr_share_rest rest;
 void tr_shares_deal(tr_shares *shares, struct tr_share *room, uint32_t count, uint32_t cores, uint32_t step) {
     *shares = (tr_shares){count, step, cores, room};
     for (uint32_t i = 0; i < count; i++)
-        atomic_init(&room[i].rest, ((rest){cores / step * i / count * step, cores / step * (i + 1) / count * step}));
+        atomic_init(&room[i].rest,
+                    ((rest){cores / step * i / count * step, cores / step * (i + 1) / count * step}));
 }
 
 static bool take_from(const tr_shares *shares, struct tr_share *share, bool is_own, uint32_t *first) {

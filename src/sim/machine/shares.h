@@ -1,9 +1,9 @@
 /* Which of a launch's cores each thread starts.
  *
  * Where the chip would run all the blocks at once, each thread has a run of consecutive ones, and helps the
- * others from the end of theirs once that is done. So from launch to launch a thread meets the same part of each tensor, which is
- * still in its cache. Blocks that take turns on the chip may wait for earlier ones, so they are one share, in
- * order. */
+ * others from the end of theirs once that is done. So from launch to launch a thread meets the same part of
+ * each tensor, which is still in its cache. Blocks that take turns on the chip may wait for earlier ones, so
+ * they are one share, in order. */
 #pragma once
 
 #include "base/alloc.h"
