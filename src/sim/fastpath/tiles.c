@@ -221,7 +221,7 @@ void tr_tiles_learn(tr_core *core, const tr_operand *from, uint64_t bytes) {
     tr_tiles *tiles = &core->fast->tiles;
     const tr_deferral *deferral = &core->fast->deferral;
     const tr_link *last = link_before(deferral, 1);
-    if (last->count < TR_LEAST_DEFERRED || is_load(last) ||
+    if (is_load(last) ||
         !writes(last, from->address, from->dtype, bytes) || tiles->lessons++ >= MOST_LESSONS)
         return;
     unsigned length = tile_length(deferral);
