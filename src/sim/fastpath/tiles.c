@@ -117,16 +117,24 @@ static void owe(tr_tiles *tiles) {
     stop_following(tiles);
 }
 
+/* A small tile is quicker run at once, unless it is the last of some large ones. */
+static bool pays(tr_tiles *tiles, size_t work) {
+    return tiles->are_large |= work >= TR_LEAST_DEFERRED;
+}
+
 bool tr_tiles_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes) {
     tr_tiles *tiles = &core->fast->tiles;
     tr_deferral *deferral = &core->fast->deferral;
     if (tiles->followed && !next_link(tiles)) /* a dry attempt leaves its store out */
         owe(tiles);
     if (!tiles->followed) {
-        if (deferral->keeps_all || !core->run->may_defer_loads ||
-            !(tiles->followed = tile_that_starts(tiles, to->address, to->dtype, bytes)))
+        tr_tile *tile = deferral->keeps_all || !core->run->may_defer_loads
+                            ? NULL
+                            : tile_that_starts(tiles, to->address, to->dtype, bytes);
+        if (!tile || !pays(tiles, tile->work))
             return false;
-        tiles->next = tiles->followed->steps;
+        tiles->followed = tile;
+        tiles->next = tile->steps;
         deferral->holds_inputs = true;
         tr_fast_path_mark_pending(core);
     }
@@ -221,17 +229,20 @@ void tr_tiles_learn(tr_core *core, const tr_operand *from, uint64_t bytes) {
     tr_tiles *tiles = &core->fast->tiles;
     const tr_deferral *deferral = &core->fast->deferral;
     const tr_link *last = link_before(deferral, 1);
-    if (is_load(last) ||
-        !writes(last, from->address, from->dtype, bytes) || tiles->lessons++ >= MOST_LESSONS)
+    if (is_load(last) || !writes(last, from->address, from->dtype, bytes) || tiles->lessons++ >= MOST_LESSONS)
         return;
     unsigned length = tile_length(deferral);
     const tr_link *first = link_before(deferral, length);
-    if (!length || !is_load(first))
+    size_t work = 0;
+    for (unsigned back = 1; back <= length; back++)
+        work += is_load(link_before(deferral, back)) ? 0 : link_before(deferral, back)->count;
+    if (!length || !is_load(first) || !pays(tiles, work))
         return;
     tr_dtype dtype = first->operation.dtype;
     tr_tile *tile = tile_that_starts(tiles, first->out, dtype, tr_dtype_bytes(dtype, first->count));
     tile = tile ? tile : &tiles->known[tiles->next_replaced++ % TR_KNOWN_TILES];
     tile->length = length;
+    tile->work = work;
     tile->stored =
         tr_links_counted_from((unsigned)(first - deferral->ring), deferral->needs[last - deferral->ring]);
     tile->loads = tile->global = 0;

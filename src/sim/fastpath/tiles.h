@@ -29,6 +29,7 @@ typedef struct tr_tile_step {
 
 typedef struct tr_tile {
     unsigned length;
+    size_t work;                    /* the elements that its links compute */
     uint64_t kind;                  /* which tiles share that differ only in their buffers and their count */
     uint64_t stored, loads, global; /* the links that the last one needs, that load, and that read an input */
     tr_link links[TR_TILE_STEPS];   /* the loads are those of its last time */
@@ -47,6 +48,7 @@ typedef struct tr_tiles {
     tr_tile *batched;         /* the batch's first; or NULL */
     unsigned owed_count;
     unsigned lessons; /* tries at keeping a copy */
+    bool are_large;   /* this core has met one with enough work to pay for following it */
 
     /* From here on nothing is cleared for a launch. */
     const uint8_t *inputs[TR_TILE_STEPS]; /* of the followed tile's loads */

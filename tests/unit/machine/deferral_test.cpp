@@ -412,12 +412,12 @@ UNIT_TEST(stores_that_wait_for_the_next_tile_are_never_seen_to) {
             GlobalTensor<float> input = launch.floats.input.tensor(), output = launch.floats.output.tensor();
             for (uint32_t tile = 0; tile < 20; tile++) {
                 LocalTensor<float> x = buffer.Get<float>()[tile % 2 * 2 * TILE], y = x[TILE];
-                uint32_t to = (tile + is_odd()) * TILE;
-                DataCopy(x, input[tile * TILE + is_odd()], TILE);
-                DataCopy(y, input[(tile + 2) * TILE + is_odd()], TILE);
-                Muls(x, x, is_odd() ? 2.0f : 3.0f, TILE);
-                is_odd() ? Sub(y, y, x, TILE) : Sub(y, x, y, TILE);
-                DataCopy(output[to], y, TILE);
+                uint32_t to = (tile + is_odd()) * TILE, count = tile % 10 == 9 ? TILE / 8 : TILE;
+                DataCopy(x, input[tile * TILE + is_odd()], count);
+                DataCopy(y, input[(tile + 2) * TILE + is_odd()], count);
+                Muls(x, x, is_odd() ? 2.0f : 3.0f, count);
+                is_odd() ? Sub(y, y, x, count) : Sub(y, x, y, count);
+                DataCopy(output[to], y, count);
                 bool waiting = launch.floats.output[to + 1] == 0;
                 waits += waiting;
                 assert_false(waiting && launch.has_raw_pointers && to == tile * TILE);
