@@ -109,7 +109,7 @@ static bool is_slower_than_table(const tr_program *program) {
         steps += call->loop                                ? call->loop->code->steps
                  : tr_simd_is_tabulated(call->span.opcode) ? STEPS_PER_LOOK_UP
                                                            : STEPS_PER_CALL;
-        call += call->loop ? call->loop->length : 1;
+        call += tr_call_run_length(call);
     }
     return steps > STEPS_PER_LOOK_UP;
 }

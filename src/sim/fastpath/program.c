@@ -14,8 +14,8 @@ typedef struct making {
 } making;
 
 static void make_calls(making *self) {
-    unsigned widest =
-        sizeof(float); /* halves go quicker in shorter strips, whose stores come in shorter bursts */
+    /* Halves go quicker in shorter strips, whose stores to global memory come in shorter bursts. */
+    unsigned widest = sizeof(float);
     for (unsigned i = 0; i < self->sequence->length; i++) {
         const tr_operation *operation = &tr_sequence_link(self->sequence, i)->operation;
         tr_program_call *call = &self->program->calls[i];
@@ -91,9 +91,8 @@ void tr_program_make(tr_program *program, const tr_sequence *sequence, bool has_
     if (has_loops)
         tr_program_add_loops(program, sequence);
     for (unsigned position = 0; position < sequence->length;) {
-        const tr_program_loop *loop = program->calls[position].loop;
         uint64_t released = 0; /* not within a loop, where results of another width would overtake them */
-        for (unsigned left = loop ? loop->length : 1; left; left--)
+        for (unsigned left = tr_call_run_length(&program->calls[position]); left; left--)
             released |= bind(&self, position++);
         self.free_pieces |= released;
     }

@@ -69,6 +69,11 @@ static inline unsigned tr_sequence_maker(const tr_sequence *sequence, unsigned p
                                      : TR_MAX_LINKS;
 }
 
+/* The calls that run as one from this on: its loop's, or itself. */
+static inline unsigned tr_call_run_length(const tr_program_call *call) {
+    return call->loop ? call->loop->length : 1;
+}
+
 static inline const void **tr_call_source(tr_program_call *call, tr_source source) {
     return source == TR_SOURCE_X ? &call->span.x : source == TR_SOURCE_Y ? &call->span.y : &call->z;
 }

@@ -75,7 +75,7 @@ static size_t run_strip(tr_program *program, progress *at, size_t most) {
     size_t count = TR_MIN(most, at->end - at->done);
     for (tr_program_call *call = program->calls, *end = call + program->length, *next; call < end;
          call = next) {
-        next = call + (call->loop ? call->loop->length : 1);
+        next = call + tr_call_run_length(call);
         if (at->done >= call->count)
             continue;
         call->span.count = TR_MIN(count, call->count - at->done);
@@ -93,11 +93,10 @@ static size_t run_strip(tr_program *program, progress *at, size_t most) {
 
 /* A loop that is the whole program needs no strips, unless it ends early. */
 static void run_whole(tr_program *program, progress *at, bool streams) {
-    tr_program_loop *loop = program->calls[0].loop;
-    if (program->length == 1 || !loop || loop->length < program->length)
+    if (program->length == 1 || tr_call_run_length(program->calls) < program->length)
         return;
     read_ahead(program, at, at->end);
-    move_on(program, at, tr_program_run_loop(loop, at->end, streams));
+    move_on(program, at, tr_program_run_loop(program->calls->loop, at->end, streams));
 }
 
 void tr_program_keep(tr_program *program) {

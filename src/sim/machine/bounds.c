@@ -10,7 +10,8 @@ static int64_t offset_in(const tr_region *region, const void *address) {
 }
 
 /* Of tensors that overlap or adjoin, the one that reaches furthest. */
-static inline const tr_region *launch_region(const tr_launch *launch, const void *address) {
+bool tr_core_region(tr_core *core, const void *address, tr_region *found) {
+    const tr_launch *launch = core->run->plan.launch;
     const tr_region *best = NULL;
     for (size_t i = 0; i < launch->region_count; i++) {
         const tr_region *region = &launch->regions[i];
@@ -18,13 +19,8 @@ static inline const tr_region *launch_region(const tr_launch *launch, const void
             (!best || region->address + region->bytes > best->address + best->bytes))
             best = region;
     }
-    return best;
-}
-
-bool tr_core_region(tr_core *core, const void *address, tr_region *found) {
-    const tr_region *own = launch_region(core->run->plan.launch, address);
-    if (own) {
-        *found = *own;
+    if (best) {
+        *found = *best;
         return true;
     }
     for (const tr_region *region = core->recent; region < core->recent + TR_RECENT_REGIONS; region++) {
@@ -40,15 +36,12 @@ bool tr_core_region(tr_core *core, const void *address, tr_region *found) {
 }
 
 const tr_region *tr_bounds_find_region(tr_core *core, const uint8_t *address) {
-    tr_region other;
+    tr_region region;
     uint32_t remembered = core->next_recent;
-    const tr_region *region = launch_region(core->run->plan.launch, address);
-    if (!region && tr_core_region(core, address, &other))
-        region = &other;
-    if (!region || offset_in(region, address) >= (int64_t)region->bytes)
+    if (!tr_core_region(core, address, &region) || offset_in(&region, address) >= (int64_t)region.bytes)
         return NULL;
     if (core->next_recent == remembered)
-        core->recent[core->next_recent++ % TR_RECENT_REGIONS] = *region;
+        core->recent[core->next_recent++ % TR_RECENT_REGIONS] = region;
     return &core->recent[(core->next_recent - 1) % TR_RECENT_REGIONS];
 }
 

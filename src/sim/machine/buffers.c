@@ -207,8 +207,9 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
     }
     uint64_t length = tr_whole_blocks(TR_MIN(bytes, UINT32_MAX - TR_BLOCK_BYTES));
     uint32_t offset = take(core, pool, queue->memory, length * buffers, "InitBuffer");
-    uint64_t capacity = capacity_of(core, queue->memory);
-    bool is_direct = core->hooks.claim(core, queue->memory, TR_MIN(offset + length * buffers, capacity));
+    uint32_t room = bytes_within(core, queue->memory, offset, length * buffers);
+    bool is_direct = core->hooks.claim(core, queue->memory,
+                                       TR_MIN(offset + length * buffers, capacity_of(core, queue->memory)));
 
     unsigned ids = free_event_ids(core, queue);
     uint32_t first = find_indices(core, buffers);
@@ -219,7 +220,6 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
     core->layouts++;
     const tr_queue own = *queue; /* which no store can change */
     uint8_t *start = core->unit.memory[own.memory].first + offset;
-    uint64_t room = capacity - TR_MIN(offset, capacity);
     for (uint32_t i = 0; core->events && i < buffers; i++)
         core->buffers[first + i].state.phase = TR_BUFFER_RETIRED;
     for (uint32_t i = first; i < first + buffers; i++, ids &= ids - 1, start += length) {

@@ -60,9 +60,11 @@ static uint64_t topic_of(topic_kind kind, uint32_t detail) {
 }
 
 static bool belongs(const tr_run *run, group cores, uint32_t index) {
+    if (index < cores.first || index >= cores.end)
+        return false;
     tr_core_identity who;
     tr_plan_identify(&run->plan, index, &who);
-    return index >= cores.first && index < cores.end && cores.kinds >> who.kind & 1;
+    return cores.kinds >> who.kind & 1;
 }
 
 static uint32_t size_of(const tr_run *run, group cores) {

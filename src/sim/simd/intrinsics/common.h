@@ -111,21 +111,16 @@ VECTOR words lane_numbers(void) {
     return numbers;
 }
 
-/* The lanes of a and then of b that have those `numbers`. */
-VECTOR floats pick_lanes(floats a, floats b, words numbers) {
+/* The lanes of a and then of b whose numbers are even, or with `odd` 1 the others. */
+VECTOR floats alternate_lanes(floats a, floats b, unsigned odd) {
 #ifdef __clang__
     floats taken;
     for (unsigned lane = 0; lane < LANES; lane++)
-        taken[lane] = (numbers[lane] < LANES ? a : b)[numbers[lane] % LANES];
+        taken[lane] = (2 * lane < LANES ? a : b)[2 * lane % LANES + odd];
     return taken;
 #else
-    return __builtin_shuffle(a, b, numbers);
+    return __builtin_shuffle(a, b, 2 * lane_numbers() + odd);
 #endif
-}
-
-/* Those whose numbers are even, or with `odd` 1 the others. */
-VECTOR floats alternate_lanes(floats a, floats b, unsigned odd) {
-    return pick_lanes(a, b, 2 * lane_numbers() + odd);
 }
 
 /* Lane i gets lane i ^ `distance`. */
