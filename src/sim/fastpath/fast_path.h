@@ -11,9 +11,9 @@
  * elements and rounds after each of them; only the time at which it does so changes. Nobody can see that
  * time: whatever else would read or write the Unified Buffer or an output flushes the deferred instructions
  * first, and so does whatever would let an input change under a deferred load. Any doubt, and so any fault,
- * takes the plain route. Two things can differ: which of two NaNs an operation passes on, and the result of a
- * kernel that overwrites an input through a raw pointer without waiting for its load, which on the chip is a
- * race.
+ * takes the plain route. Three things can differ: which of two NaNs an operation passes on, the last stores
+ * of a core that a signal stops, and the result of a kernel that overwrites an input through a raw pointer
+ * without waiting for its load, which on the chip is a race.
  *
  * In an attempt (sim/machine/attempt.h) every instruction is described and announced, and is then deferred
  * and fused all the same.

@@ -21,7 +21,7 @@ typedef struct tr_core_hooks {
     void (*update)(tr_core *core);      /* the core's watch, or a mode of its copies, has changed */
     void (*flush)(tr_core *core);       /* the machine is about to read local memory */
     void (*flush_loads)(tr_core *core); /* what the core has loaded may now be overwritten at its source */
-    void (*finish)(tr_core *core);      /* the kernel has returned, so its stores must be made */
+    void (*finish)(tr_core *core);      /* the kernel has ended, so its stores must be made */
     /* The kernel may use a local memory below the offset `end` from now on. True if its tensors there may be
      * touched without a record. */
     bool (*claim)(tr_core *core, tr_memory memory, uint64_t end);

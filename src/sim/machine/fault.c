@@ -63,6 +63,8 @@ tr_finding *tr_core_fault(tr_core *core, tr_rule rule, const char *format, ...) 
 }
 
 void tr_core_stop(tr_core *core) {
+    if (!core->signal) /* a handler may not allocate */
+        core->hooks.finish(core);
     core->state = TR_CORE_STOPPED;
     tr_fiber_abandon(&core->fiber);
 }

@@ -81,6 +81,31 @@ UNIT_TEST(stores_that_wait_for_the_next_tile_are_never_seen_to) {
     assert_true(waits > 500);
 }
 
+UNIT_TEST(a_core_that_is_stopped_has_made_its_stores) {
+    constexpr uint32_t TILE = 1024, COUNT = 8 * TILE;
+    DeviceArray<float> input(COUNT), output(COUNT);
+    for (uint32_t i = 0; i < COUNT; i++)
+        input[i] = static_cast<float>(i), output[i] = -1;
+    const tr_region regions[] = {region_of(input, TR_REGION_INPUT), region_of(output, TR_REGION_OUTPUT)};
+    KernelFixture fixture;
+    fixture.launch.regions = regions, fixture.launch.region_count = 2;
+    fixture.launch.kernel.origin = origin_without_pointers();
+    fixture.run_to_fault(TR_RULE_DEADLOCK, [&] {
+        TPipe pipe;
+        TBuf<> buffer;
+        pipe.InitBuffer(buffer, TILE * sizeof(float));
+        LocalTensor<float> x = buffer.Get<float>();
+        for (uint32_t at = 0; at < COUNT; at += TILE) {
+            DataCopy(x, input.tensor()[at], TILE);
+            Adds(x, x, 0.5f, TILE);
+            DataCopy(output.tensor()[at], x, TILE);
+        }
+        WaitFlag<HardEvent::MTE3_V>(0);
+    });
+    for (uint32_t i = 0; i < COUNT; i++)
+        assert_true(output[i] == static_cast<float>(i) + 0.5f);
+}
+
 UNIT_TEST(a_table_serves_only_the_chain_that_it_was_made_from) {
     const Launch cached(false), streamed(true);
     for (unsigned variant = 0; variant < 10; variant++) {
@@ -292,6 +317,7 @@ int main() {
         cmocka_unit_test(random_chains_give_the_same_values_as_their_tables),
         cmocka_unit_test(tiles_that_repeat_leave_what_each_would_have),
         cmocka_unit_test(long_chains_keep_their_values_where_a_loop_ends_early),
+        cmocka_unit_test(a_core_that_is_stopped_has_made_its_stores),
         cmocka_unit_test(a_table_serves_only_the_chain_that_it_was_made_from),
         cmocka_unit_test(stores_that_wait_for_the_next_tile_are_never_seen_to),
         cmocka_unit_test(the_instructions_around_an_exp_keep_their_values_in_its_loop),
