@@ -61,6 +61,11 @@ typedef union narrow_halves {
 #define _mm512_sqrt_ps(x) BY_HALVES_1(_mm256_sqrt_ps, x)
 #define _mm512_max_ps(a, b) BY_HALVES_2(_mm256_max_ps, a, b)
 #define _mm512_min_ps(a, b) BY_HALVES_2(_mm256_min_ps, a, b)
+#define BY_DOUBLES(function, a, b)                                                                           \
+    ((__m512d)JOINED(function(DOUBLES(a, 0), DOUBLES(b, 0)), function(DOUBLES(a, 1), DOUBLES(b, 1))))
+#define DOUBLES(x, i) ((__m256d)HALF((__m512)(x), i))
+#define _mm512_max_pd(a, b) BY_DOUBLES(_mm256_max_pd, a, b)
+#define _mm512_min_pd(a, b) BY_DOUBLES(_mm256_min_pd, a, b)
 #define _mm512_max_epu32(a, b)                                                                               \
     BY_LANES(integer_lane, (int32_t)(WORD(a, i) > WORD(b, i) ? WORD(a, i) : WORD(b, i)))
 #define _mm512_roundscale_ps(x, mode) BY_HALVES_1(_mm256_round_ps, x, mode)

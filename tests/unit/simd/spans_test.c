@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "sim/isa/copy/bytes.h"
 #include "sim/isa/vector/rows.h"
+#include "sim/isa/vector/sort_keys.h"
 #include "sim/isa/vector/span.h"
 #include "sim/simd/simd.h"
 #include "toprope/vector.h"
@@ -244,19 +245,25 @@ UNIT_TEST(reduction_steps_match_the_portable_code) {
 }
 
 UNIT_TEST(sorts_match_the_portable_code) {
-    static float scores[MAX_COUNT];
-    static uint32_t order[MAX_COUNT], right_order[MAX_COUNT];
+    static float pairs[2 * 1024];
+    static uint64_t keys[1024], right_keys[1024];
     for (size_t set = 1; set < tr_simd_count(); set++) {
         assert_int_equal(tr_simd_choose(tr_simd_name(set)), TR_OK);
         for (int trial = 0; trial < 600; trial++) {
-            size_t count = TR_ORDER_MULTIPLE * (1 + tr_random_below(&seed, trial % 3 ? 5 : 70));
-            fill((uint8_t *)scores, TR_FLOAT32, count);
-            for (size_t i = 0; trial & 1 && i < count; i++) /* these differ only in their last bits */
-                scores[i] = 1 + 0x1p-23f * (float)tr_random_below(&seed, 40);
-            size_t run = trial & 2 && count % TR_SHORT_RUN == 0 ? TR_SHORT_RUN : count;
-            tr_span_order(order, scores, count, run);
-            tr_span_order_portably(right_order, scores, count, run);
-            assert_memory_equal(order, right_order, count * sizeof *order);
+            size_t count = 1 + tr_random_below(&seed, trial % 3 ? 80 : 1024), room = tr_keys_room(count);
+            fill((uint8_t *)pairs, TR_FLOAT32, 2 * count);
+            for (size_t i = 0; trial & 1 && i < count; i++) /* these fall, with ties */
+                pairs[2 * i] = 1 + 0x1p-23f * (float)((count - i) / 2);
+            if (trial % 4 == 1)
+                pairs[2 * tr_random_below(&seed, count)] = 2;
+            assert_int_equal(tr_keys_make(keys, (uint8_t *)pairs, count, 7),
+                             tr_keys_make_portably(right_keys, (uint8_t *)pairs, count, 7));
+            tr_keys_pad(keys, count, room), tr_keys_pad(right_keys, count, room);
+            size_t run = TR_MIN(room, (size_t)TR_LEAST_KEYS << trial % 5);
+            tr_keys_sort(keys, room, 1, run), tr_keys_sort_portably(right_keys, room, 1, run);
+            assert_memory_equal(keys, right_keys, room * sizeof *keys);
+            tr_keys_sort(keys, room, run, room), tr_keys_sort_portably(right_keys, room, 1, room);
+            assert_memory_equal(keys, right_keys, room * sizeof *keys);
         }
     }
 }

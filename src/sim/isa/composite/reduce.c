@@ -1,6 +1,7 @@
 /* Reductions along rows or down columns, running sums, and TopK. */
 #include "base/dtype.h"
 #include "sim/isa/composite/rows.h"
+#include "sim/isa/vector/sort_keys.h"
 #include "sim/isa/vector/span.h"
 
 #include <math.h>
@@ -156,25 +157,25 @@ void tr_rows_top_k(const tr_rows_call *call) {
         FINISHED
     };
 
-    uint32_t length = call->rows[VALUES].length, padded = tr_round_up(length, TR_ORDER_MULTIPLE);
-    TR_AUTO_FREE uint32_t *order = tr_alloc(padded, sizeof *order);
-    TR_AUTO_FREE float *keys = tr_alloc(padded, sizeof *keys);
-    for (uint32_t i = length; i < padded; i++)
-        keys[i] = -INFINITY; /* which come last, even after their equals */
+    uint32_t length = call->rows[VALUES].length;
+    size_t room = tr_keys_room(length);
+    TR_AUTO_FREE uint64_t *keys = tr_alloc(room, sizeof *keys);
     for (uint32_t row = 0; row < call->rows[VALUES].count; row++) {
         tr_rows_load(call, VALUES, row, call->x);
-        memcpy(keys, call->x, length * sizeof *keys);
         if (call->instruction->mode)
-            tr_floats_apply(TR_OP_NEG, keys, NULL, 0, length);
-        tr_span_order(order, keys, padded, padded);
+            tr_floats_apply(TR_OP_NEG, memcpy(call->y, call->x, length * sizeof(float)), NULL, 0, length);
+        tr_keys_of_scores(keys, call->instruction->mode ? call->y : call->x, length, 0);
+        tr_keys_pad(keys, length, room);
+        tr_keys_sort(keys, room, 1, room);
         bool finished = tr_rows_given(call, FINISHED) && tr_rows_load_first(call, FINISHED, row) != 0;
         const uint8_t *given =
             tr_rows_given(call, GIVEN_INDICES) ? tr_rows_address(call, GIVEN_INDICES, row) : NULL;
         uint8_t *indices = tr_rows_address(call, INDICES, row);
         for (uint32_t i = 0; i < call->rows[OUT].length; i++) {
-            uint64_t index = given ? tr_bits_load(given, order[i], 32) : order[i];
+            uint32_t position = tr_key_position(keys[i]);
+            uint64_t index = given ? tr_bits_load(given, position, 32) : position;
             tr_bits_store(indices, i, 32, finished ? length : index);
-            call->y[i] = call->x[order[i]];
+            call->y[i] = call->x[position];
         }
         tr_rows_store(call, OUT, row, call->y);
     }

@@ -1,10 +1,10 @@
 /* The forms that sort records, highest score first, and those that move one field of each record. */
-#include "sim/isa/turn.h"
 #include "sim/isa/vector/rows.h"
+#include "sim/isa/vector/sort_keys.h"
 #include "sim/isa/vector/span.h"
 #include "sim/isa/vector/walk.h"
 
-#include <math.h>
+#include <stdalign.h>
 #include <string.h>
 
 static unsigned record_bytes(const tr_instruction *instruction) {
@@ -41,43 +41,42 @@ static void describe_sort(const tr_instruction_row *row, const tr_instruction *i
     tr_effects_add_repeats(effects, row, tr_operand_bits(source), instruction->repeats * passes);
 }
 
-static void read_scores(float *scores, const uint8_t *records, size_t count,
-                        const tr_instruction *instruction) {
+/* True if the records are in order already. */
+static bool make_keys(uint64_t *keys, const uint8_t *records, size_t count, size_t first_position,
+                      const tr_instruction *instruction) {
     tr_dtype dtype = instruction->operand[0].dtype;
+    if (instruction->mode == TR_RECORD_PAIR && dtype == TR_FLOAT32)
+        return tr_keys_make(keys, records, count, (uint32_t)first_position);
     size_t bytes = record_bytes(instruction),
            field = instruction->mode == TR_RECORD_PAIR ? 0 : TR_PROPOSAL_SCORE_FIELD;
-    if (dtype == TR_FLOAT32)
-        for (size_t i = 0; i < count; i++)
-            scores[i] = tr_float_from_bits((uint32_t)tr_bits_load(records + i * bytes, field, 32));
-    else
-        for (size_t i = 0; i < count; i++)
-            scores[i] = tr_real_from_bits(tr_bits_load(records + i * bytes, field, 16), dtype);
+    uint32_t packed[count];
+    float scores[count];
+    for (size_t i = 0; i < count; i++)
+        dtype == TR_FLOAT32 ? tr_bits_store(packed, i, 32, tr_bits_load(records + i * bytes, field, 32))
+                            : tr_bits_store(packed, i, 16, tr_bits_load(records + i * bytes, field, 16));
+    tr_span_convert(scores, TR_FLOAT32, packed, dtype, count);
+    return tr_keys_of_scores(keys, scores, count, (uint32_t)first_position);
 }
 
-static void move_records(uint8_t *to, const uint8_t *records, const uint32_t *order, size_t count,
+static void move_records(uint8_t *to, const uint8_t *records, const uint64_t *keys, size_t count,
                          size_t bytes) {
     if (bytes == TR_PAIR_BYTES)
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (size_t i = 0; i < count; i++)
-            memcpy(to + i * TR_PAIR_BYTES, records + (size_t)order[i] * TR_PAIR_BYTES, TR_PAIR_BYTES);
+            memcpy(to + i * TR_PAIR_BYTES, records + (size_t)tr_key_position(keys[i]) * TR_PAIR_BYTES,
+                   TR_PAIR_BYTES);
     else
         for (size_t i = 0; i < count; i++)
-            memcpy(to + i * bytes, records + order[i] * bytes, bytes);
+            memcpy(to + i * bytes, records + tr_key_position(keys[i]) * bytes, bytes);
 }
 
 static void make_pairs(uint8_t *records, const tr_instruction *instruction, size_t count) {
     const uint8_t *scores = instruction->operand[1].address, *indices = instruction->operand[2].address;
-    if (instruction->operand[1].dtype != TR_FLOAT32) {
+    if (instruction->operand[1].dtype == TR_FLOAT32)
+        tr_pairs_make(records, scores, indices, count);
+    else
         for (size_t i = 0; i < count; i++)
             tr_bits_store(records, i, 64, tr_bits_load(scores, i, 16) | tr_bits_load(indices, i, 32) << 32);
-        return;
-    }
-    tr_four_words *pairs = (tr_four_words *)records;
-    for (size_t i = 0; i < count / 4; i++) {
-        tr_four_words left = ((const tr_four_words *)scores)[i], right = ((const tr_four_words *)indices)[i];
-        pairs[2 * i] = __builtin_shufflevector(left, right, 0, 4, 1, 5);
-        pairs[2 * i + 1] = __builtin_shufflevector(left, right, 2, 6, 3, 7);
-    }
 }
 
 /* These arrays are at most a few times the size of the Unified Buffer, which a core's stack holds. */
@@ -86,21 +85,22 @@ static void execute_sort(const tr_instruction_row *row, const tr_instruction *in
     size_t count = sorted_count(instruction), bytes = record_bytes(instruction);
     if (!count)
         return;
-    const tr_operand *source = &instruction->operand[1];
-    uint8_t records[count * bytes];
-    float scores[count];
-    uint32_t order[count];
-    if (instruction->mode == TR_RECORD_PAIR) {
+    size_t runs = sorted_runs(instruction), run = count / runs, room = tr_keys_room(run);
+    alignas(TR_KEYS_ALIGNMENT) uint8_t records[count * bytes];
+    alignas(TR_KEYS_ALIGNMENT) uint64_t keys[runs * room];
+    if (instruction->mode == TR_RECORD_PAIR)
         make_pairs(records, instruction, count);
-        tr_span_convert(scores, TR_FLOAT32, source->address, source->dtype, count);
-    } else {
-        read_scores(scores, memcpy(records, source->address, sizeof records), count, instruction);
+    else
+        memcpy(records, instruction->operand[1].address, sizeof records);
+    if (run == room) /* the runs adjoin, and serve as one */
+        run = count, runs = 1;
+    for (size_t i = 0; i < runs; i++) {
+        make_keys(keys + i * room, records + i * run * bytes, run, i * run, instruction);
+        tr_keys_pad(keys + i * room, run, room);
     }
-    size_t run = count / sorted_runs(instruction);
-    tr_span_order(order, scores, count, run);
-    for (size_t first = 0; first < count; first += run)
-        move_records(instruction->operand[0].address + first * bytes, records + first * bytes, order + first,
-                     run, bytes);
+    tr_keys_sort(keys, TR_LENGTH(keys), 1, room);
+    for (size_t i = 0; i < runs; i++)
+        move_records(instruction->operand[0].address + i * run * bytes, records, keys + i * room, run, bytes);
 }
 
 const tr_form tr_form_sort = {.describe = describe_sort, .execute = execute_sort};
@@ -117,33 +117,29 @@ static uint64_t merge_step(const tr_instruction *instruction) {
     return total * record_bytes(instruction);
 }
 
-/* As the chip does it: the best of the lists' heads goes next, whether or not the lists are sorted. */
-static void order_heads(uint32_t *order, const float *scores, const size_t starts[TR_MERGED_LISTS + 1]) {
-    size_t heads[TR_MERGED_LISTS];
-    memcpy(heads, starts, sizeof heads);
-    for (size_t i = 0; i < starts[TR_MERGED_LISTS]; i++) {
-        size_t *best = NULL;
-        for (unsigned list = 0; list < TR_MERGED_LISTS; list++)
-            if (heads[list] < starts[list + 1] &&
-                (!best || tr_score_rank(scores[heads[list]]) > tr_score_rank(scores[*best])))
-                best = &heads[list];
-        order[i] = best ? (uint32_t)(*best)++ : 0;
+/* As the chip does it: the best of the lists' heads goes next, whether or not the lists are sorted. Each list
+ * has `room` keys, of which the first `lengths` count. */
+static void order_heads(uint64_t *keys, const uint16_t lengths[TR_MERGED_LISTS], unsigned lists, size_t room,
+                        size_t count) {
+    uint64_t merged[count];
+    size_t taken[TR_MERGED_LISTS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        unsigned best = 0;
+        merged[i] = UINT64_MAX;
+        for (unsigned list = 0; list < lists; list++)
+            if (taken[list] < lengths[list] && keys[list * room + taken[list]] < merged[i])
+                best = list, merged[i] = keys[list * room + taken[list]];
+        taken[best]++;
     }
-}
-
-static bool never_rises(const float *scores, size_t count) {
-    bool falls = true;
-    for (size_t i = 1; i < count; i++)
-        falls &= scores[i - 1] >= scores[i];
-    return falls;
+    memcpy(keys, merged, sizeof merged);
 }
 
 /* How many records are merged before a list runs out. */
-static size_t stop_early(const uint32_t *order, const size_t starts[TR_MERGED_LISTS + 1], uint16_t *taken) {
+static size_t stop_early(const uint64_t *keys, const size_t starts[TR_MERGED_LISTS + 1], uint16_t *taken) {
     memset(taken, 0, TR_MERGED_LISTS * sizeof *taken);
     for (size_t merged = 0;; merged++) {
-        unsigned list =
-            (order[merged] >= starts[1]) + (order[merged] >= starts[2]) + (order[merged] >= starts[3]);
+        uint32_t position = tr_key_position(keys[merged]);
+        unsigned list = (position >= starts[1]) + (position >= starts[2]) + (position >= starts[3]);
         if (++taken[list] == starts[list + 1] - starts[list])
             return merged + 1;
     }
@@ -154,32 +150,33 @@ static size_t stop_early(const uint32_t *order, const size_t starts[TR_MERGED_LI
 static uint64_t merge_lists(const tr_instruction *instruction, uint64_t repeat, uint8_t *out,
                             uint16_t taken[TR_MERGED_LISTS]) {
     const tr_merge *merge = instruction->parameters;
-    size_t step = merge_step(instruction), bytes = record_bytes(instruction), count = step / bytes;
-    size_t padded = tr_round_up(count, TR_ORDER_MULTIPLE), starts[TR_MERGED_LISTS + 1] = {0};
-    uint8_t records[step];
-    float scores[padded];
-    uint32_t order[padded];
-    bool are_sorted = true;
+    size_t bytes = record_bytes(instruction), starts[TR_MERGED_LISTS + 1] = {0}, longest = 0;
     for (unsigned list = 0; list < TR_MERGED_LISTS; list++) {
-        size_t start = starts[list], length = taken[list] = (uint16_t)list_length(merge, list);
-        starts[list + 1] = start + length;
-        if (!length)
-            continue;
-        memcpy(records + start * bytes, instruction->operand[1 + list].address + repeat * step,
-               length * bytes);
-        read_scores(scores + start, records + start * bytes, length, instruction);
-        are_sorted &= never_rises(scores + start, length);
+        taken[list] = (uint16_t)list_length(merge, list);
+        starts[list + 1] = starts[list] + taken[list];
+        longest = TR_MAX(longest, taken[list]);
     }
-    for (size_t i = count; i < padded; i++)
-        scores[i] = -INFINITY;
+    size_t count = starts[TR_MERGED_LISTS], room = tr_keys_room(longest);
+    unsigned lists = count == starts[2] ? 2 : TR_MERGED_LISTS;
+    alignas(TR_KEYS_ALIGNMENT) uint8_t records[count * bytes];
+    alignas(TR_KEYS_ALIGNMENT) uint64_t keys[lists * room];
+    bool are_sorted = true;
+    for (unsigned list = 0; list < lists; list++) {
+        if (taken[list]) {
+            const uint8_t *first = instruction->operand[1 + list].address + repeat * sizeof records;
+            memcpy(records + starts[list] * bytes, first, taken[list] * bytes);
+            are_sorted &= make_keys(keys + list * room, first, taken[list], starts[list], instruction);
+        }
+        tr_keys_pad(keys + list * room, taken[list], room);
+    }
     if (are_sorted)
-        tr_span_order(order, scores, padded, padded);
+        tr_keys_sort(keys, lists * room, room, lists * room);
     else
-        order_heads(order, scores, starts);
+        order_heads(keys, taken, lists, room, count);
     if (merge->stops_early)
-        count = stop_early(order, starts, taken);
+        count = stop_early(keys, starts, taken);
     if (out)
-        move_records(out, records, order, count, bytes);
+        move_records(out, records, keys, count, bytes);
     return count * bytes;
 }
 
@@ -218,9 +215,10 @@ static void execute_merge(const tr_instruction_row *row, const tr_instruction *i
     (void)row;
     uint64_t step = merge_step(instruction);
     uint16_t taken[TR_MERGED_LISTS] = {0};
-    if (step && instruction->repeats == 1) {
-        merge_lists(instruction, 0, instruction->operand[0].address, taken);
-    } else if (step && instruction->repeats) {
+    if (instruction->repeats <= 1 || !((const tr_merge *)instruction->parameters)->stops_early) {
+        for (uint64_t repeat = 0; step && repeat < instruction->repeats; repeat++)
+            merge_lists(instruction, repeat, instruction->operand[0].address + repeat * step, taken);
+    } else if (step) {
         /* All is merged before any is stored, so that a destination over a list cannot change how much is. */
         TR_AUTO_FREE uint8_t *records = tr_alloc(instruction->repeats, step);
         TR_AUTO_FREE uint64_t *merged = tr_alloc(instruction->repeats, sizeof *merged);

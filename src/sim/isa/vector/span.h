@@ -49,7 +49,8 @@ typedef struct tr_span_table {
     void (*add_eights)(float *out, const float *in, size_t groups); /* it has no portable code */
     double (*sum)(const float *values, size_t count);
     uint32_t (*farthest_offset)(const uint8_t *offsets, size_t count, uint32_t base);
-    void (*order)(uint32_t *order, const float *scores, size_t count, size_t run);
+    bool (*make_keys)(uint64_t *keys, const uint8_t *pairs, size_t count, uint32_t first_position);
+    void (*sort_keys)(uint64_t *keys, size_t count, size_t sorted, size_t run);
 } tr_span_table;
 
 /* Written only while no kernel runs. */
@@ -115,18 +116,6 @@ static inline double tr_span_sum_in_lanes(const float *values, size_t count) {
         sum += values[i];
     return sum;
 }
-
-enum {
-    TR_ORDER_MULTIPLE = 16,
-    TR_SHORT_RUN = 32 /* that of Sort32 */
-};
-
-/* For each `run` of the scores, their positions in it by falling tr_score_rank, equal ones in their own
- * order. `run` is a positive multiple of TR_ORDER_MULTIPLE. */
-void tr_span_order(uint32_t *order, const float *scores, size_t count, size_t run);
-void tr_span_order_portably(uint32_t *order, const float *scores, size_t count, size_t run);
-/* Puts any of those positions into that order. */
-void tr_span_reorder(uint32_t *order, size_t count, const float *scores);
 
 static inline uint8_t *tr_element_at(const void *elements, tr_dtype dtype, size_t index) {
     return (uint8_t *)elements + tr_dtype_bytes(dtype, index);

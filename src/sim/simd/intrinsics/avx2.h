@@ -84,6 +84,14 @@ VECTOR words larger_words(words a, words b) {
     return (words)_mm256_max_epu32((__m256i)a, (__m256i)b);
 }
 
+VECTOR doubles smaller_doubles(doubles a, doubles b) {
+    return _mm256_min_pd(a, b);
+}
+
+VECTOR doubles larger_doubles(doubles a, doubles b) {
+    return _mm256_max_pd(a, b);
+}
+
 VECTOR floats round_to_even(floats x) {
     return _mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT);
 }

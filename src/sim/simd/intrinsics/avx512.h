@@ -70,6 +70,14 @@ VECTOR words larger_words(words a, words b) {
     return (words)_mm512_max_epu32((__m512i)a, (__m512i)b);
 }
 
+VECTOR doubles smaller_doubles(doubles a, doubles b) {
+    return _mm512_min_pd(a, b);
+}
+
+VECTOR doubles larger_doubles(doubles a, doubles b) {
+    return _mm512_max_pd(a, b);
+}
+
 VECTOR floats round_to_even(floats x) {
     return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT);
 }

@@ -18,6 +18,7 @@
 #define VECTOR static inline __attribute__((always_inline))
 
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
+typedef double doubles __attribute__((vector_size(VECTOR_BYTES))); /* one to two lanes */
 typedef int32_t ints __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t words __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t shorts __attribute__((vector_size(VECTOR_BYTES))); /* two to a lane */
@@ -49,6 +50,9 @@ VECTOR floats square_root(floats x);
 VECTOR floats at_least(floats x, floats low);
 VECTOR floats at_most(floats x, floats high);
 VECTOR words larger_words(words a, words b);
+/* Neither is a NaN. */
+VECTOR doubles smaller_doubles(doubles a, doubles b);
+VECTOR doubles larger_doubles(doubles a, doubles b);
 VECTOR floats round_to_even(floats x);
 VECTOR floats round_down(floats x);
 VECTOR floats round_up(floats x);

@@ -70,6 +70,14 @@ VECTOR words larger_words(words a, words b) {
     return vmaxq_u32(a, b);
 }
 
+VECTOR doubles smaller_doubles(doubles a, doubles b) {
+    return vminq_f64(a, b);
+}
+
+VECTOR doubles larger_doubles(doubles a, doubles b) {
+    return vmaxq_f64(a, b);
+}
+
 VECTOR floats round_to_even(floats x) {
     return vrndnq_f32(x);
 }

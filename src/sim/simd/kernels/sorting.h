@@ -1,205 +1,163 @@
-/* Sorts by a bitonic network, which has no branch that depends on the values.
- *
- * A key has a score's leading bits above its position, so keys differ and equal scores keep their order. The
- * few neighbours that only the lost bits tell apart are put right afterwards. Keys have 30 bits, and so
- * compare as floats. With `height` vectors, key i lies in lane i / height of vector i % height: most steps
- * then compare two whole vectors, and only the last few move anything between lanes. */
+/* Sorts by a bitonic network, which has no branch that depends on the values. Keys lie in the vectors in
+ * their own order, and compare as doubles. */
 #pragma once
 
-#include "base/alloc.h"
+#include "sim/isa/vector/sort_keys.h"
 #include "sim/isa/vector/span.h"
 
+#include <math.h>
+
+typedef uint64_t keys __attribute__((vector_size(VECTOR_BYTES)));
+typedef keys loose_keys __attribute__((aligned(1), may_alias));
+
 enum {
-    KEY_BITS = 30
+    KEY_LANES = LANES / 2
 };
 
-VECTOR mask lanes_with_bit(unsigned bit) {
-    return less(splat(0), ints_to_floats((ints)(lane_numbers() & bit)));
+VECTOR keys key_numbers(void) {
+    return (keys)lane_numbers() >> 33;
 }
 
-VECTOR void put_in_order(floats *low, floats *high) {
-    floats lower = at_most(*low, *high);
-    *high = at_least(*low, *high);
+/* Of the lanes of a and then of b, those that `chosen` numbers. */
+VECTOR keys pick_keys(keys a, keys b, keys chosen) {
+#ifdef __clang__
+    keys taken;
+    for (unsigned lane = 0; lane < KEY_LANES; lane++)
+        taken[lane] = (chosen[lane] < KEY_LANES ? a : b)[chosen[lane] % KEY_LANES];
+    return taken;
+#else
+    return __builtin_shuffle(a, b, chosen);
+#endif
+}
+
+VECTOR keys swap_keys(keys x, unsigned distance) {
+    return pick_keys(x, x, key_numbers() ^ distance);
+}
+
+VECTOR void put_in_order(keys *low, keys *high) {
+    keys lower = (keys)smaller_doubles((doubles)*low, (doubles)*high);
+    *high = (keys)larger_doubles((doubles)*low, (doubles)*high);
     *low = lower;
 }
 
-/* Two steps of the network, on four vectors. With `mirrors` the first pairs the outer two and the inner two.
- */
-VECTOR void order_four(floats *first, floats *second, floats *third, floats *fourth, bool mirrors) {
-    floats a = *first, b = *second, c = *third, d = *fourth;
-    put_in_order(&a, mirrors ? &d : &c);
-    put_in_order(&b, mirrors ? &c : &d);
-    put_in_order(&a, &b);
-    put_in_order(&c, &d);
-    *first = a, *second = b, *third = c, *fourth = d;
+/* The first step of a merge. The lanes of `high` are left reversed, which no later step minds. */
+VECTOR void order_mirrored(keys *low, keys *high) {
+    *high = swap_keys(*high, KEY_LANES - 1);
+    put_in_order(low, high);
 }
 
-/* Sorts each lane's bitonic runs of `size`. */
-static void finish_runs(floats *keys, size_t height, size_t size) {
-    for (; size >= 4; size /= 4) {
-        size_t step = size / 4;
-        for (size_t i = 0; i < height / 4; i++) {
-            floats *at = keys + (i & -step) * 4 + (i & (step - 1));
-            order_four(at, at + step, at + 2 * step, at + 3 * step, false);
+/* Orders lane i with lane i ^ `distance`. The bits of `upper` are the words that get the larger key. */
+VECTOR keys order_lanes(keys x, unsigned distance, unsigned upper) {
+    keys other = swap_keys(x, distance);
+    put_in_order(&x, &other);
+    return (keys)choose(mask_from_bits(upper), (floats)other, (floats)x);
+}
+
+/* Sorts a vector whose runs of four are sorted. */
+VECTOR keys merge_fours(keys x) {
+    return KEY_LANES <= 4 ? x : order_lanes(order_lanes(order_lanes(x, 7, 0xff00), 2, 0xf0f0), 1, 0xcccc);
+}
+
+VECTOR void interleave(keys *a, keys *b) {
+    keys from_low = (key_numbers() >> 1) + (key_numbers() & 1) * KEY_LANES,
+         first = pick_keys(*a, *b, from_low);
+    *b = pick_keys(*a, *b, from_low + KEY_LANES / 2);
+    *a = first;
+}
+
+/* Sorts two bitonic vectors, each by itself. Interleaving rotates the bits of a key's index, so that each bit
+ * in turn tells the two vectors apart. */
+VECTOR void finish_lanes(keys *a, keys *b) {
+#pragma GCC unroll 3
+    for (unsigned distance = KEY_LANES / 2; distance; distance /= 2) {
+        interleave(a, b);
+        put_in_order(a, b);
+    }
+    interleave(a, b);
+}
+
+/* The last steps of a merge, in which each pair of vectors keeps to itself. */
+VECTOR void finish_pairs(loose_keys *to, keys a, keys b, keys c, keys d) {
+    put_in_order(&a, &b), put_in_order(&c, &d);
+    finish_lanes(&a, &b), finish_lanes(&c, &d);
+    to[0] = a, to[1] = b, to[2] = c, to[3] = d;
+}
+
+/* Sorts each four vectors. It starts with their columns, which interleaving turns into runs. */
+static void sort_fours(loose_keys *at, const loose_keys *end) {
+    for (; at < end; at += 4) {
+        keys a = at[0], b = at[1], c = at[2], d = at[3];
+        put_in_order(&a, &b), put_in_order(&c, &d), put_in_order(&a, &c), put_in_order(&b, &d);
+        put_in_order(&b, &c);
+        interleave(&a, &c), interleave(&b, &d), interleave(&a, &b), interleave(&c, &d);
+        a = merge_fours(a), b = merge_fours(b), c = merge_fours(c), d = merge_fours(d);
+        order_mirrored(&a, &b), order_mirrored(&c, &d);
+        finish_lanes(&a, &b), finish_lanes(&c, &d);
+        order_mirrored(&a, &d), order_mirrored(&b, &c);
+        finish_pairs(at, a, b, c, d);
+    }
+}
+
+/* One step on vectors that are `step` apart, which is 4 or more, or that mirror each other about it. */
+VECTOR void order_far(loose_keys *all, size_t count, size_t step, bool mirrors) {
+    for (size_t i = 0; i < count / 2; i += 4) {
+        size_t at = i + (i & -step);
+        loose_keys *one = all + at, *other = all + (at ^ (mirrors ? 2 * step - 1 : step));
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; k++) {
+            keys low = one[k], high = other[mirrors ? -k : k];
+            mirrors ? order_mirrored(&low, &high) : put_in_order(&low, &high);
+            one[k] = low, other[mirrors ? -k : k] = high;
         }
     }
-    for (size_t i = 0; size == 2 && i < height; i += 2)
-        put_in_order(keys + i, keys + i + 1);
 }
 
-static void sort_each_lane(floats *keys, size_t height) {
-    finish_runs(keys, height, 2);
-    for (size_t size = 4; size <= height; size *= 2) {
-        size_t step = size / 4;
-        for (size_t i = 0; i < height / 4; i++) {
-            size_t at = (i & -step) * 4 + (i & (step - 1)), mirror = at ^ (size - 1);
-            order_four(keys + at, keys + at + step, keys + mirror - step, keys + mirror, true);
-        }
-        finish_runs(keys, height, step);
+/* Merges the two halves of each `size` vectors, which is 8 or more. */
+static void merge_halves(loose_keys *all, size_t count, size_t size) {
+    order_far(all, count, size / 2, true);
+    for (size_t step = size / 4; step >= 4; step /= 2)
+        order_far(all, count, step, false);
+    for (loose_keys *at = all; at < all + count; at += 4) {
+        keys a = at[0], b = at[1], c = at[2], d = at[3];
+        put_in_order(&a, &c), put_in_order(&b, &d);
+        finish_pairs(at, a, b, c, d);
     }
 }
 
-VECTOR floats order_lanes(floats x, unsigned distance) {
-    floats other = swap_lanes(x, distance);
-    return choose(lanes_with_bit(distance), at_least(x, other), at_most(x, other));
-}
-
-/* Merges sorted runs of `lanes` / 2 lanes in pairs. */
-VECTOR void merge_lanes(floats *keys, size_t height, unsigned lanes) {
-    for (floats *top = keys, *bottom = keys + height - 1; top < bottom; top++, bottom--) {
-        floats low = *top, high = swap_lanes(*bottom, lanes - 1);
-        put_in_order(&low, &high);
-        floats one = choose(lanes_with_bit(lanes / 2), high, low);
-        floats other = swap_lanes(choose(lanes_with_bit(lanes / 2), low, high), lanes - 1);
-#pragma GCC unroll 4
-        for (unsigned distance = lanes / 4; distance; distance /= 2)
-            one = order_lanes(one, distance), other = order_lanes(other, distance);
-        *top = one, *bottom = other;
+static void sort_keys(uint64_t *first, size_t count, size_t sorted, size_t run) {
+    loose_keys *all = (loose_keys *)first;
+    if (sorted == 1) {
+        sort_fours(all, all + count / KEY_LANES);
+        sorted = 4 * KEY_LANES;
     }
-    finish_runs(keys, height, height);
+    for (; sorted < run; sorted *= 2)
+        merge_halves(all, count / KEY_LANES, 2 * sorted / KEY_LANES);
 }
 
-static void sort_keys(floats *keys, size_t height) {
-    sort_each_lane(keys, height);
-#pragma GCC unroll 4
-    for (unsigned lanes = 2; lanes <= LANES; lanes *= 2)
-        merge_lanes(keys, height, lanes);
-}
-
-/* ~tr_score_rank, which falls as the score rises. Adding 0 makes the two zeros one. */
+/* ~tr_score_rank. Adding 0 makes the two zeros one. */
 VECTOR words places_of(floats scores) {
-    words bits = (words)(scores + splat(0)), flips = (words)((ints)~bits >> 31) >> 1;
+    words bits = (words)(scores + splat(0)), flips = ((words)((ints)bits >> 31) >> 1) ^ 0x7fffffffu;
     return (words)choose(unordered(scores, scores), splat(0), (floats)(bits ^ flips));
 }
 
-VECTOR uint32_t largest_word(words x) {
-#pragma GCC unroll 4
-    for (unsigned distance = LANES / 2; distance; distance /= 2)
-        x = larger_words(x, (words)swap_lanes((floats)x, distance));
-    return x[0];
-}
-
-/* Says whether the keys have lost any bits. `count` is a multiple of LANES. The first vector has `positions`,
- * and each has `step` more than the last. */
-static bool make_keys(floats *keys, size_t height, const float *scores, size_t count, unsigned position_bits,
-                      words positions, uint32_t step) {
-    words most = {0}, least_inverted = {0};
-    for (size_t i = 0; i < count / LANES; i++) {
-        words places = places_of(load(scores + i * LANES));
-        most = larger_words(most, places), least_inverted = larger_words(least_inverted, ~places);
-        keys[i] = (floats)places;
+static bool make_keys(uint64_t *to, const uint8_t *pairs, size_t count, uint32_t position) {
+    keys positions = key_numbers() + (tr_key_of(NAN, 0) + position), last = {0}, steps = {0};
+    size_t done = 0;
+    for (; done + KEY_LANES <= count; done += KEY_LANES, positions += KEY_LANES) {
+        keys places = (keys)places_of(load(pairs + done * TR_PAIR_BYTES));
+        keys made = places << 32 >> (32 - TR_KEY_POSITION_BITS) | positions;
+        steps |= made - pick_keys(last, made, key_numbers() + (KEY_LANES - 1));
+        *(loose_keys *)(to + done) = last = made;
     }
-    uint32_t least = ~largest_word(least_inverted);
-    unsigned wanted = 32 - (unsigned)__builtin_clz((largest_word(most) - least) | 1) + position_bits;
-    unsigned lost = wanted - TR_MIN(wanted, KEY_BITS);
-    for (size_t i = 0; i < count / LANES; i++, positions += step)
-        keys[i] = (floats)(((words)keys[i] - least) >> lost << position_bits | positions);
-    for (size_t i = count / LANES; i < height; i++)
-        keys[i] = (floats)splat_word(1u << KEY_BITS);
-    return lost;
-}
-
-/* Orders the stretch of equal leading bits around keys[at] by the whole scores, and gives where it ends. */
-static size_t break_ties(uint32_t *keys, size_t count, size_t at, const float *scores, uint32_t positions) {
-    size_t first = at, end = at;
-    while (first && (keys[first - 1] ^ keys[at]) <= positions)
-        first--;
-    while (end < count && (keys[end] ^ keys[at]) <= positions)
-        end++;
-    for (size_t i = first; i < end; i++)
-        keys[i] &= positions;
-    tr_span_reorder(keys + first, end - first, scores);
-    return end;
-}
-
-static void find_ties(uint32_t *keys, size_t count, const float *scores, uint32_t positions) {
-    for (size_t i = 0, settled = 0; i < count; i += LANES) {
-        words differences = ((words)load(keys + i) ^ (words)load(keys + i + 1)) & ~positions;
-        for (unsigned ties = mask_to_bits(equal((floats)differences, splat(0))); ties; ties &= ties - 1) {
-            size_t at = i + (size_t)__builtin_ctz(ties);
-            if (at >= settled && scores[keys[at] & positions] != scores[keys[at + 1] & positions])
-                settled = break_ties(keys, count, at, scores, positions);
-        }
-    }
-}
-
-/* One lane after another, and then a key above them all. */
-VECTOR void turn_keys(uint32_t *sorted, const floats *keys, size_t height) {
-    for (size_t i = 0; i < height; i++)
-#pragma GCC unroll 16
-        for (size_t lane = 0; lane < LANES; lane++)
-            memcpy(sorted + lane * height + i, (const float *)(keys + i) + lane, sizeof *sorted);
-    sorted[height * LANES] = 1u << KEY_BITS;
-}
-
-static void order_scores(uint32_t *order, const float *scores, size_t count) {
-    unsigned position_bits = 64 - (unsigned)__builtin_clzll((count - 1) | (2 * LANES - 1));
-    uint32_t positions = (1u << position_bits) - 1;
-    size_t height = ((size_t)positions + 1) / LANES;
-    floats keys[height];
-    uint32_t sorted[height * LANES + 1];
-    bool has_lost_bits = make_keys(keys, height, scores, count, position_bits, lane_numbers(), LANES);
-    sort_keys(keys, height);
-    turn_keys(sorted, keys, height);
-    if (has_lost_bits)
-        find_ties(sorted, count, scores, positions);
-    for (size_t i = 0; i < count; i += LANES)
-        store(order + i, (floats)((words)load(sorted + i) & positions));
-}
-
-/* With a run in each lane, nothing moves between lanes. */
-static void order_side_by_side(uint32_t *order, const float *scores, size_t runs) {
-    enum {
-        RUN = TR_SHORT_RUN,
-        POSITION_BITS = 5
-    };
-
-    floats keys[RUN];
-    for (size_t lane = 0; lane < LANES; lane++)
-#pragma GCC unroll 8
-        for (size_t i = 0; i < RUN; i++)
-            memcpy((float *)(keys + i) + lane, scores + TR_MIN(lane, runs - 1) * RUN + i, sizeof *scores);
-    bool has_lost_bits = make_keys(keys, RUN, (const float *)keys, RUN * LANES, POSITION_BITS, (words){0}, 1);
-    sort_each_lane(keys, RUN);
-    uint32_t sorted[RUN * LANES + 1];
-    turn_keys(sorted, keys, RUN);
-    for (size_t first = 0; has_lost_bits && first < runs * RUN; first += RUN)
-        find_ties(sorted + first, RUN, scores + first, RUN - 1);
-    for (size_t i = 0; i < runs * RUN; i += LANES)
-        store(order + i, (floats)((words)load(sorted + i) & (RUN - 1)));
-}
-
-static void order_runs(uint32_t *order, const float *scores, size_t count, size_t run) {
-    for (size_t first = 0, runs; first < count; first += runs * run) {
-        runs = run == TR_SHORT_RUN ? TR_MIN((count - first) / run, LANES) : 1;
-        runs = runs > LANES / 2 ? runs : 1;
-        if (runs > 1)
-            order_side_by_side(order + first, scores + first, runs);
-        else
-            order_scores(order + first, scores + first, run);
-    }
+    bool rises = !(mask_to_bits(less(with_sign_of(splat(1), (floats)(steps >> 32)), splat(0))));
+    if (done < count)
+        rises &= tr_keys_make_portably(to + done, pairs + done * TR_PAIR_BYTES, count - done,
+                                       position + (uint32_t)done) &&
+                 (!done || to[done - 1] < to[done]);
+    return rises;
 }
 
 static void install_sorting(void) {
-    tr_span_dispatch.order = order_runs;
+    tr_span_dispatch.make_keys = make_keys;
+    tr_span_dispatch.sort_keys = sort_keys;
 }
