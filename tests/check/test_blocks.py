@@ -1,10 +1,11 @@
 """Checking block by block gives what one checker of the whole launch gives, on any number of threads."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
-from harness import Toprope, line_of
+from harness import BUILD, Toprope, edit, line_of, run
 
 SOURCE = Path(__file__).with_name("blocks.asc")
 # In the order of the source's Deed: the rule that each breaks, and the text of the line that it names.
@@ -36,30 +37,57 @@ DEEDS = {
 }
 
 
+MIXED_SOURCE = SOURCE.with_name("mixed_blocks.asc")
+MIXED_DEEDS = {
+    "nothing": None,
+    "barrier": None,
+    "cube-barrier": None,
+    "cube-ends-first": None,
+    "reserved-flag": ("cross-core-flag", "// cube's set"),
+    "runs-ahead": ("cross-core-flag", "// cube's set"),
+    "siblings-tile": ("core-race", "// note"),
+    "other-core": ("uninitialised", "// other core"),
+}
+
+
 @pytest.fixture(scope="module")
-def program(tmp_path_factory):
+def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("blocks")
-    shutil.copy(SOURCE, folder)
-    Toprope(folder, folder / "cache")("cc", "-O1", SOURCE.name, "-o", "program")
-    return folder / "program"
+    for source in (SOURCE, MIXED_SOURCE):
+        shutil.copy(source, folder)
+        Toprope(folder, folder / "cache")("cc", "-O1", source.name, "-o", source.stem)
+    return folder
 
 
-@pytest.mark.parametrize("deed", DEEDS)
-def test_findings_and_values_are_those_of_one_checker(toprope, program, deed):
-    def run(*options):
+def same_on_any_threads(toprope, programs, source, deeds, deed):
+    """Gives what the program prints. Sound launches that come first leave precedents for its own."""
+
+    def outcome(earlier, *options):
         words = ["--check", *["--no-auto-sync"] * (deed == "races-late"), *options]
-        result = toprope("exec", *words, "--", program, list(DEEDS).index(deed), status=None, report=True)
+        command = [programs / source.stem, list(deeds).index(deed), earlier]
+        result = toprope("exec", *words, "--", *command, status=None, report=True)
         printed = [line for line in result.stdout.splitlines() if line.startswith("block") or "wrong" in line]
         return result.report["findings"], printed
 
-    findings, printed = whole = run("--profile", "--threads", 1)  # a profile needs every event
-    for threads in (1, 2, 5):
-        assert run("--threads", threads) == whole
-    if DEEDS[deed]:
-        rule, text = DEEDS[deed]
-        assert (rule, line_of(SOURCE, text)) in {(each["rule"], each["line"]) for each in findings}
+    findings, printed = whole = outcome(0, "--profile", "--threads", 1)  # a profile needs every event
+    for earlier, threads in ((0, 1), (0, 2), (0, 5), (2, 2)):
+        assert outcome(earlier, "--threads", threads) == whole
+    if deeds[deed]:
+        rule, text = deeds[deed]
+        assert (rule, line_of(source, text)) in {(each["rule"], each["line"]) for each in findings}
     else:
         assert findings == []
+    return printed
+
+
+@pytest.mark.parametrize("deed", MIXED_DEEDS)
+def test_blocks_of_several_cores_give_what_one_checker_does(toprope, programs, deed):
+    assert same_on_any_threads(toprope, programs, MIXED_SOURCE, MIXED_DEEDS, deed) == ["0 wrong"]
+
+
+@pytest.mark.parametrize("deed", DEEDS)
+def test_findings_and_values_are_those_of_one_checker(toprope, programs, deed):
+    printed = same_on_any_threads(toprope, programs, SOURCE, DEEDS, deed)
     # y has been added to once, though a launch may have been undone and made again.
     assert printed == {"prints": ["block 4", "block 5", "0 wrong"], "crashes-late": []}.get(deed, ["0 wrong"])
 
@@ -86,3 +114,36 @@ def test_a_kernel_with_a_static_variable_runs_once(toprope, parts):
     (toprope.folder / "count.asc").write_text(COUNTING % parts)
     toprope("cc", "-O1", "count.asc", "-o", "count")
     assert "the third is block 2" in toprope("exec", "--check", "--", "./count").stdout
+
+
+KERNEL = "op_kernel/abs_custom.cpp"
+MIXED = "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); if ASCEND_IS_AIC { return; }"
+CALLS = """
+import numpy as np, sys, toprope
+x = np.linspace(-3, 4, 1 << 15, dtype=np.float32)
+for auto_sync in sys.argv[2:]:
+    try:
+        toprope.load(sys.argv[1], check=True, auto_sync=auto_sync == "auto")(x)
+        print("sound")
+    except toprope.KernelError as error:
+        print(error.report.findings[0].rule)
+"""
+
+
+def verdicts(toprope, project, *calls):
+    env = {**toprope.env, "PYTHONPATH": str(BUILD / "python")}
+    return run(sys.executable, "-c", CALLS, project, *calls, env=env).split()
+
+
+def test_an_earlier_call_with_other_options_excuses_nothing(toprope):
+    project = toprope.copy("ops/abs")
+    edit(project / KERNEL, "Abs(y, x, count);", "Abs(y, x, count), Abs(y, y, count);")
+    assert verdicts(toprope, project, "auto", "auto", "none") == ["sound", "sound", "pipe-race"]
+
+
+def test_a_later_call_still_shows_that_a_blocks_cores_read_the_same(toprope):
+    project = toprope.copy("ops/abs")
+    edit(project / "op_host/abs_custom.cpp", "SetBlockDim(cores)", "SetBlockDim((cores + 1) / 2)")
+    edit(project / KERNEL, "(x) + start", "(x) + start - core % 2 * tiling.coreLength")
+    edit(project / KERNEL, "    TPipe pipe;", MIXED + "    TPipe pipe;")
+    assert verdicts(toprope, project, "auto", "auto", "auto") == ["core-count"] * 3

@@ -76,9 +76,9 @@ static void take_course(tr_block *block, const tr_core *core, tr_journal *journa
     tr_block_lane *lane = lane_of(block->all, core);
     block->course = lane->idle_course
                         ? lane->idle_course
-                        : tr_course_new(all->plan.launch, &all->images, all->launch->subscriber_count);
+                        : tr_course_new(&all->plan, &all->images, all->launch->subscriber_count);
     lane->idle_course = NULL;
-    tr_course_begin(block->course, core, journal);
+    tr_course_begin(block->course, journal);
     block->events = 0;
 }
 
@@ -89,8 +89,12 @@ static void drop_course(tr_block *block, const tr_core *core) {
     block->course = NULL;
 }
 
+static bool is_last(const tr_block *block, const tr_event *event) {
+    return event->kind == TR_EVENT_CORE_END && block->cores_left == 1;
+}
+
 static bool is_due_for_digest(tr_block *block, const tr_event *event) {
-    return ++block->events % TR_EVENTS_PER_DIGEST == 0 || event->kind == TR_EVENT_CORE_END;
+    return ++block->events % TR_EVENTS_PER_DIGEST == 0 || is_last(block, event);
 }
 
 /* Under a checker */
@@ -100,7 +104,7 @@ static bool can_set_precedent(const tr_checker *checker) {
 }
 
 static void give_up_course(tr_block *block, const tr_core *core) {
-    block->all->precedents.setbacks++;
+    block->all->precedents->setbacks++;
     drop_course(block, core);
 }
 
@@ -111,7 +115,7 @@ static void end_checked(tr_block *block, const tr_core *core) {
     if (!findings_stand(checker))
         tr_attempt_give_up(&block->all->attempt);
     if (block->course && core && can_set_precedent(checker)) {
-        tr_precedents_add(&block->all->precedents, &block->digests);
+        tr_precedents_add(block->all->precedents, &block->digests);
         drop_course(block, core);
     } else if (block->course) {
         give_up_course(block, core);
@@ -185,8 +189,8 @@ static void check_event(void *context, tr_core *core, const tr_event *event) {
 /* Following precedents */
 
 static void end_followed(tr_block *block, const tr_core *core) {
-    if (block->all->precedents.setbacks)
-        block->all->precedents.followed++;
+    if (block->all->precedents->setbacks)
+        block->all->precedents->followed++;
     leave_accesses(block, core, &block->course->areas, &block->course->places);
     drop_course(block, core);
 }
@@ -196,6 +200,7 @@ static _Noreturn void start_again(tr_block *block, tr_core *core) {
     block->abandoned = tr_spans_written(&block->course->areas);
     give_up_course(block, core);
     tr_journals_undo((tr_journal *[]){&block->journal}, 1);
+    block->cores_left = 0;
     tr_core_start_again(core);
 }
 
@@ -209,14 +214,15 @@ static void recycle(tr_block *block, const tr_core *core) {
 }
 
 __attribute__((noinline)) static void compare_course(tr_block *block, tr_core *core, const tr_event *event) {
+    bool is_due = block->events % TR_EVENTS_PER_DIGEST == 0 || is_last(block, event);
     block->has_left_precedents =
         block->has_left_precedents || tr_attempt_is_given_up(&block->all->attempt) ||
-        !tr_precedents_have(&block->all->precedents, (block->events - 1) / TR_EVENTS_PER_DIGEST,
-                            block->course->digest);
+        (is_due && !tr_precedents_have(block->all->precedents, (block->events - 1) / TR_EVENTS_PER_DIGEST,
+                                       block->course->digest));
     if (block->has_left_precedents) {
         if (!(event->kind == TR_EVENT_INSTRUCTION && event->instruction.is_streak))
             start_again(block, core);
-    } else if (event->kind == TR_EVENT_CORE_END) {
+    } else if (event->kind == TR_EVENT_CORE_END && !--block->cores_left) {
         end_followed(block, core);
         recycle(block, core);
     }
@@ -226,7 +232,7 @@ static void follow_event(void *context, tr_core *core, const tr_event *event) {
     tr_block *block = context;
     if (block->has_left_precedents || !tr_course_follow(block->course, core, event))
         block->has_left_precedents = true;
-    else if (!is_due_for_digest(block, event))
+    else if (!is_due_for_digest(block, event) && event->kind != TR_EVENT_CORE_END)
         return;
     compare_course(block, core, event);
 }
@@ -236,26 +242,32 @@ static tr_block *new_block(tr_blocks *all, const tr_core *core) {
     tr_block *block = lane->idle_block ? lane->idle_block : tr_alloc(1, sizeof *block);
     lane->idle_block = NULL;
     block->all = all;
-    block->cores_left = all->plan.core_count / all->launch->block_dim;
     return block;
+}
+
+static void begin_block(tr_block *block, const tr_core *core) {
+    tr_blocks *all = block->all;
+    block->cores_left = all->plan.core_count / all->launch->block_dim;
+    bool has_course = all->may_follow && tr_precedents_pay(all->precedents, all->launch->block_dim);
+    bool follows = has_course && all->precedents->count && !block->has_left_precedents;
+    if (has_course)
+        take_course(block, core, follows ? &block->journal : NULL);
+    if (!follows) {
+        block->checker = tr_checker_new(all->options);
+        tr_checker_begin_block(block->checker, &all->plan, all->cores, &all->images);
+    }
 }
 
 void tr_block_begin_core(void *blocks, tr_core *core, const tr_event *event) {
     tr_blocks *all = blocks;
-    uint32_t index = tr_core_who(core)->block, count = all->launch->block_dim;
+    uint32_t index = tr_core_who(core)->block;
     if (!all->items[index])
         all->items[index] = new_block(all, core);
     tr_block *block = all->items[index];
-    bool has_course = all->may_follow && tr_precedents_pay(&all->precedents, count);
-    bool follows = has_course && all->precedents.count && !block->has_left_precedents;
-    if (has_course)
-        take_course(block, core, follows ? &block->journal : NULL);
-    if (!follows && !block->checker) {
-        block->checker = tr_checker_new(all->options);
-        tr_checker_begin_block(block->checker, &all->plan, all->cores, &all->images);
-    }
-    tr_core_listen(core, USUAL_EVENTS, follows ? follow_event : check_event, block);
-    (follows ? follow_event : check_event)(block, core, event);
+    if (!block->cores_left)
+        begin_block(block, core);
+    tr_core_listen(core, USUAL_EVENTS, block->checker ? check_event : follow_event, block);
+    (block->checker ? check_event : follow_event)(block, core, event);
 }
 
 void tr_block_cut_short(tr_block *block) {

@@ -23,8 +23,8 @@ typedef struct tr_block {
     bool has_left_precedents;
     tr_spans abandoned; /* what it had written by then */
 
-    uint32_t cores_left;
-    uint64_t reports; /* of the checker's, those that have been looked at */
+    uint32_t cores_left; /* that have not ended; 0 until it begins */
+    uint64_t reports;    /* of the checker's, those that have been looked at */
     tr_journal journal;
     tr_findings findings;
     TR_LIST(tr_block_access) summary; /* if anyone takes it */
@@ -48,7 +48,7 @@ typedef struct tr_blocks {
     tr_block **items;      /* NULL until one begins, and once it has ended with nothing to leave */
     tr_block_lane **lanes; /* by a thread's number in the launch; NULL until it needs one */
     bool may_follow;
-    TR_UNSHARED tr_precedents precedents;
+    tr_precedents *precedents;
 } tr_blocks;
 
 /* The subscriber's on_event, which hears only of each core's beginning. */

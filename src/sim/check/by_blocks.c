@@ -19,7 +19,8 @@ static void begin(void *context, const tr_launch_plan *plan) {
     self->plan = *plan;
     self->cores = tr_alloc(plan->core_count, sizeof *self->cores);
     self->lanes = tr_alloc(plan->core_count, sizeof(tr_block_lane *));
-    self->may_follow = plan->core_count == self->launch->block_dim && plan->core_count > 2;
+    self->precedents = tr_precedents_take(tr_course_setting(plan, &self->images, self->options.auto_sync));
+    self->may_follow = self->launch->block_dim > 2 || self->precedents->launches;
     for (size_t i = 0; i < self->launch->region_count; i++)
         self->may_follow &= !tr_region_overlaps_another(self->launch, &self->launch->regions[i]);
 }
@@ -80,7 +81,7 @@ static void release(tr_blocks *self) {
     for (uint32_t i = 0; i < self->plan.core_count; i++)
         tr_block_lane_free(self->lanes[i]);
     free(self->lanes);
-    tr_precedents_free(&self->precedents);
+    tr_precedents_keep(self->precedents);
     free(self->items);
     free(self->cores);
     tr_images_free(&self->images);

@@ -1,6 +1,7 @@
 #include "sim/check/course.h"
 
 #include "sim/isa/copy/rows.h"
+#include "sim/machine/attempt.h"
 
 /* The two halves of a product depend on every bit of both factors. The constants keep a factor from being 0.
  */
@@ -57,6 +58,13 @@ typedef struct recording {
     bool reads_blank;
 } recording;
 
+/* As a checker does, for the bytes of an input that several of the block's cores load. */
+static void note_sharing(const recording *self, uint64_t first, uint64_t end) {
+    for (tr_marked_range part = {.end = first}; tr_ranges_next(&self->area->latest[self->use], &part, end);)
+        if (part.mark.stamp.core != self->mark.stamp.core)
+            tr_ranges_set(&self->area->displaced[self->use], part.first, part.end, part.mark);
+}
+
 static void record_run(void *context, uint8_t *address, uint64_t bytes) {
     recording *self = context;
     tr_area *area = self->area;
@@ -66,6 +74,8 @@ static void record_run(void *context, uint8_t *address, uint64_t bytes) {
             &area->latest[TR_USE_WRITE], &(tr_marked_range){.end = TR_MAX(first, area->blank_from)}, end);
     if (self->use == TR_USE_WRITE && self->course->journal && first < area->blank_from)
         tr_journal_store(self->course->journal, area, first, end);
+    if (self->course->has_several_cores && area->is_constant)
+        note_sharing(self, first, end);
     tr_ranges_set(&area->latest[self->use], first, end, self->mark);
 }
 
@@ -77,6 +87,10 @@ static bool is_plain(const tr_access *access, const tr_area *area) {
            (access->flags == TR_ACCESS_WRITE && access->pipe != TR_PIPE_S && !area->is_constant);
 }
 
+static uint64_t of_area(const tr_course *course, const tr_area *area) {
+    return area->index < course->named_areas ? area->index : mix(area->first, area->end, area->region.role);
+}
+
 __attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *core, const tr_event *event,
                                                     const tr_access *access) {
     tr_dtype dtype = event->instruction.record->operand[access->operand].dtype;
@@ -84,9 +98,10 @@ __attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *
     if (hull.first == hull.end)
         return true;
     tr_area *area = tr_areas_find(&course->areas, core, (uintptr_t)hull.first);
-    if (!area || (uintptr_t)hull.end > area->end || !is_plain(access, area) || access->alignment)
+    if (!area || (uintptr_t)hull.end > area->end || !is_plain(access, area) || access->alignment ||
+        access->documented_alignment)
         return false;
-    course->digest = mix(course->digest, area->first, 0);
+    course->digest = mix(course->digest, of_area(course, area), access->bytes);
     if (area->is_unrecorded)
         return true;
 
@@ -101,7 +116,8 @@ __attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *
     track->is_written |= use == TR_USE_WRITE;
     track->has_scalar_loads |= use == TR_USE_SCALAR_READ;
 
-    recording runs = {course, area, use, {.stamp.lane = TR_PIPE_MTE2}};
+    recording runs = {
+        course, area, use, {.stamp = {area->is_constant ? tr_core_index(core) : 0, .lane = TR_PIPE_MTE2}}};
     if (course->keeps_places)
         runs.mark.stamp.place =
             tr_source_places_number(&course->places, event->site, event->instruction.row->name);
@@ -112,6 +128,28 @@ __attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *
     else
         tr_access_visit(access, dtype, record_run, &runs);
     return !runs.reads_blank;
+}
+
+/* Columns that adjoin are followed as one, which has far fewer runs. */
+static bool follow_globals(tr_course *course, tr_core *core, const tr_event *event) {
+    const tr_effects *effects = event->instruction.effects;
+    const tr_access *last = NULL, *end = effects->accesses.items + effects->accesses.count;
+    tr_access joined;
+    for (const tr_access *each = effects->accesses.items; each < end; each++) {
+        if (event->instruction.record->operand[each->operand].memory != TR_MEMORY_GM)
+            continue;
+        if (last && last->operand == each->operand && tr_access_is_column(last) &&
+            tr_access_is_column(each) && !each->alignment && tr_column_adjoins(last, last->bytes, each)) {
+            joined = *last;
+            joined.bytes += each->bytes;
+            last = &joined;
+        } else if (last && !follow_global(course, core, event, last)) {
+            return false;
+        } else {
+            last = each;
+        }
+    }
+    return !last || follow_global(course, core, event, last);
 }
 
 __attribute__((noinline)) static bool follow_instruction(tr_course *course, tr_core *core,
@@ -126,16 +164,7 @@ __attribute__((noinline)) static bool follow_instruction(tr_course *course, tr_c
         is_global |= each->memory == TR_MEMORY_GM;
     }
     course->digest = mix(course->digest, handles, *known);
-    const tr_effects *effects = event->instruction.effects;
-    if (event->instruction.stray_operands)
-        return false;
-    for (size_t i = 0; is_global && i < effects->accesses.count; i++) {
-        const tr_access *access = &effects->accesses.items[i];
-        if (record->operand[access->operand].memory == TR_MEMORY_GM &&
-            !follow_global(course, core, event, access))
-            return false;
-    }
-    return true;
+    return !event->instruction.stray_operands && (!is_global || follow_globals(course, core, event));
 }
 
 static uint64_t of_reserved(const tr_course *course, const tr_buffer *buffer) {
@@ -151,12 +180,40 @@ static uint64_t of_end(const tr_course *course, const tr_core *core) {
     uint64_t digest = mix(0, registers[TR_REGISTER_ATOMIC], registers[TR_REGISTER_MASK_COUNTS]);
     for (size_t i = 0; i < course->tracks.count; i++)
         if (course->tracks.items[i].is_written)
-            digest += mix(course->tracks.items[i].digest, course->areas.list.items[i]->first, 0);
+            digest += mix(course->tracks.items[i].digest, of_area(course, course->areas.list.items[i]), 0);
     return digest;
+}
+
+/* A launch numbers its series as any block comes to them. */
+static uint64_t of_meeting(tr_course *course, const tr_event *event) {
+    uint64_t series = event->meeting.id >> TR_MEETING_COUNT_BITS, number = 0;
+    while (number < course->series.count && course->series.items[number] != series)
+        number++;
+    if (number == course->series.count)
+        *TR_APPEND(&course->series) = series;
+    uint64_t id = event->meeting.id ^ (series ^ number) << TR_MEETING_COUNT_BITS;
+    return mix(
+        mix(id, (uintptr_t)event->meeting.call, event->meeting.waiters | (uint64_t)event->meeting.flag << 32),
+        event->meeting.chips,
+        event->meeting.pipe | event->meeting.is_turn << 8 | event->meeting.is_flag << 9);
+}
+
+static uint64_t room_at(tr_course *course, tr_core *core, uint64_t address) {
+    const tr_area *area = tr_areas_find(&course->areas, core, address);
+    return area ? area->end - TR_MIN(address, area->end) : 0;
+}
+
+__attribute__((noinline)) static void turn_to(tr_course *course, const tr_core *core) {
+    const tr_core_identity *who = tr_core_who(core);
+    course->core = core;
+    course->local_start = (uintptr_t)tr_core_unit(core)->memory->first;
+    course->digest = mix(course->digest, who->kind, who->sub_block);
 }
 
 bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event) {
     uint64_t own = 0;
+    if (core != course->core)
+        turn_to(course, core);
     switch (event->kind) {
     case TR_EVENT_INSTRUCTION:
         return follow_instruction(course, core, event);
@@ -189,6 +246,16 @@ bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event) {
         break;
     case TR_EVENT_CORE_END:
         own = of_end(course, core);
+        course->core = NULL;
+        break;
+    case TR_EVENT_SIGNAL:
+    case TR_EVENT_AWAITED:
+        own = of_meeting(course, event);
+        break;
+    case TR_EVENT_USE_WORKSPACE:
+        if (!event->workspace->is_system)
+            return false;
+        own = room_at(course, core, (uintptr_t)event->workspace->global);
         break;
     case TR_EVENT_CORE_BEGIN:
     case TR_EVENT_PIPE_OPEN:
@@ -202,20 +269,39 @@ bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event) {
     return true;
 }
 
-tr_course *tr_course_new(const tr_launch *attempt, const tr_images *images, bool keeps_places) {
+uint64_t tr_course_setting(const tr_launch_plan *attempt, const tr_images *images, bool auto_sync) {
+    const tr_launch *launch = attempt->launch;
+    uint64_t digest = mix((uintptr_t)launch->kernel.entry, (uintptr_t)launch->soc, launch->tiling_key);
+    digest =
+        mix(digest, launch->block_dim | (uint64_t)attempt->core_count << 32,
+            attempt->kind | auto_sync << 8 | launch->needs_no_workspace << 9 | launch->attempt->is_dry << 10 |
+                launch->attempt->counts_constant_loads << 11 | (uint64_t)launch->local_bytes << 32);
+    for (size_t i = 0; i < launch->region_count; i++)
+        digest = mix(mix(digest, launch->regions[i].bytes, launch->regions[i].role),
+                     images->of[i].end - images->of[i].first, 0);
+    return digest;
+}
+
+tr_course *tr_course_new(const tr_launch_plan *attempt, const tr_images *images, bool keeps_places) {
     tr_course *course = tr_alloc(1, sizeof *course);
     course->keeps_places = keeps_places;
-    tr_areas_begin(&course->areas, attempt, images);
+    course->has_several_cores = attempt->core_count > attempt->launch->block_dim;
+    tr_areas_begin(&course->areas, attempt->launch, images);
+    course->named_areas = course->areas.list.count;
     return course;
 }
 
-void tr_course_begin(tr_course *course, const tr_core *core, tr_journal *journal) {
-    course->digest = course->tracks.count = 0;
-    course->local_start = (uintptr_t)tr_core_unit(core)->memory->first;
+void tr_course_begin(tr_course *course, tr_journal *journal) {
+    course->digest = course->tracks.count = course->series.count = 0;
+    course->core = NULL;
     course->journal = journal;
-    for (size_t i = 0; i < course->areas.list.count; i++)
-        for (tr_use use = 0; use < TR_USE_COUNT; use++)
+    for (size_t i = 0; i < course->areas.list.count; i++) {
+        for (tr_use use = 0; use < TR_USE_COUNT; use++) {
             tr_ranges_clear(&course->areas.list.items[i]->latest[use]);
+            if (course->has_several_cores)
+                tr_ranges_clear(&course->areas.list.items[i]->displaced[use]);
+        }
+    }
 }
 
 void tr_course_free(tr_course *course) {
@@ -224,5 +310,6 @@ void tr_course_free(tr_course *course) {
     tr_areas_free(&course->areas);
     free(course->places.list.items);
     free(course->tracks.items);
+    free(course->series.items);
     free(course);
 }

@@ -3,7 +3,7 @@
  * Most blocks of a launch do the same to different data, and need no checker of their own. Such a block only
  * follows the precedents, which are compared with it every few events. If it leaves them all, its stores are
  * undone and it starts again under a checker, and may then set a precedent itself. So which blocks follow
- * depends on the threads, but the findings do not. */
+ * depends on the threads and on earlier launches in the same setting, but the findings do not. */
 #pragma once
 
 #include "sim/check/course.h"
@@ -21,8 +21,9 @@ enum {
 /* A course after each TR_EVENTS_PER_DIGEST, and at its end. */
 typedef TR_LIST(uint64_t) tr_digests;
 
-/* Zeroed is none. Any thread may use them. */
+/* Any thread of one launch may use them. */
 typedef struct tr_precedents {
+    uint64_t setting, launches; /* that have had them before */
     tr_digests items[TR_MOST_PRECEDENTS];
     atomic_uint count;
     pthread_mutex_t lock;
@@ -30,12 +31,15 @@ typedef struct tr_precedents {
     atomic_uint setbacks, followed;
 } tr_precedents;
 
+/* Those that were kept for this tr_course_setting, or none. */
+tr_precedents *tr_precedents_take(uint64_t setting);
+/* Gives them up to a later launch. Takes NULL. */
+void tr_precedents_keep(tr_precedents *precedents);
 /* Takes over `digests`. */
 void tr_precedents_add(tr_precedents *precedents, tr_digests *digests);
 /* Whether one has this digest at `index`, and so all the same before it. */
 bool tr_precedents_have(const tr_precedents *precedents, size_t index, uint64_t digest);
 /* False once a launch's `blocks` have proved too unlike. */
 bool tr_precedents_pay(const tr_precedents *precedents, uint32_t blocks);
-void tr_precedents_free(tr_precedents *precedents);
 
 TR_END_C

@@ -88,9 +88,7 @@ void tr_step_describe(tr_step *step, const tr_event *event) {
 }
 
 static bool is_column(const tr_touch *touch) {
-    const tr_access *access = touch->access;
-    return touch->area && !touch->stray && access->inner.count > 1 && access->outer.count == 1 &&
-           !(access->lanes[0] | access->lanes[1]) && !(access->flags & TR_ACCESS_ATOMIC);
+    return touch->area && !touch->stray && tr_access_is_column(touch->access);
 }
 
 void tr_step_join_columns(const tr_step *step) {
@@ -100,9 +98,7 @@ void tr_step_join_columns(const tr_step *step) {
             continue;
         const tr_access *own = touch->access, *left = first ? first->access : NULL;
         uint64_t width = first ? TR_MAX(first->joined_bytes, left->bytes) : 0;
-        touch->is_joined = first && own->address == left->address + width && touch->area == first->area &&
-                           own->flags == left->flags && own->pipe == left->pipe &&
-                           own->inner.count == left->inner.count && own->inner.stride == left->inner.stride;
+        touch->is_joined = first && touch->area == first->area && tr_column_adjoins(left, width, own);
         if (touch->is_joined)
             first->joined_bytes = width + own->bytes;
         else

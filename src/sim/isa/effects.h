@@ -123,6 +123,19 @@ static inline bool tr_access_is_one_run(const tr_access *access) {
     return access->inner.count == 1 && access->outer.count == 1 && !(access->lanes[0] | access->lanes[1]);
 }
 
+/* Of a matrix, which a change of layout touches one column of fractals at a time. */
+static inline bool tr_access_is_column(const tr_access *access) {
+    return access->inner.count > 1 && access->outer.count == 1 && !(access->lanes[0] | access->lanes[1]) &&
+           !(access->flags & TR_ACCESS_ATOMIC);
+}
+
+/* Whether a column is like `left`, and starts `width` bytes after it. */
+static inline bool tr_column_adjoins(const tr_access *left, uint64_t width, const tr_access *right) {
+    return right->address == left->address + width && right->flags == left->flags &&
+           right->pipe == left->pipe && right->inner.count == left->inner.count &&
+           right->inner.stride == left->inner.stride;
+}
+
 tr_span tr_access_strided_hull(const tr_access *access, tr_dtype dtype);
 
 /* From the lowest byte touched to past the highest; empty if there is none. `dtype` is the operand's. */

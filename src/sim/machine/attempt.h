@@ -38,8 +38,8 @@ void tr_core_leave_attempt(tr_core *core);
 /* Whether a dry attempt leaves the instruction out. Leaves the attempt if it can neither make it nor do that.
  */
 bool tr_attempt_omits(tr_core *core, const tr_event *event);
-/* Drops all that the core has done, but to global memory, and starts it again. Only for a block of one core,
- * outside vector functions, and not while a streak is announced. */
+/* Drops all that the core's block has done, but to global memory, and starts it again. Only outside vector
+ * functions, and not while a streak is announced. */
 __attribute__((noreturn)) void tr_core_start_again(tr_core *core);
 /* For an attempt's one subscriber: from now on the core gives just these events, and straight to `on_event`.
  */

@@ -194,13 +194,6 @@ void tr_core_start_again(tr_core *core) {
     tr_fiber_abandon(&core->fiber);
 }
 
-void tr_core_rewind(tr_core *core) {
-    tr_findings_free(&core->findings);
-    clean_up(core);
-    become(core, core->index);
-    tr_fiber_restart(&core->fiber, run_kernels);
-}
-
 void tr_core_release(tr_core *core) {
     core->fiber_is_usable = core->state == TR_CORE_RETURNED;
     clean_up(core);

@@ -165,8 +165,6 @@ static inline tr_core *tr_core_calling(void) {
 
 /* A core that is ready to run the launch's kernel as its `index`th core. */
 tr_status tr_core_acquire(tr_run *run, uint32_t index, unsigned thread, tr_core **acquired);
-/* For one that is TR_CORE_NEW again, after tr_core_start_again. */
-void tr_core_rewind(tr_core *core);
 void tr_core_release(tr_core *core);
 
 static inline bool tr_core_announces(const tr_core *core, tr_event_kind kind) {

@@ -177,6 +177,18 @@ static void receive(tr_core *core, call by, uint64_t topic, uint32_t inbox) {
                             by.flag});
 }
 
+void tr_meetings_forget(tr_meetings *meetings, uint32_t first, uint32_t end) {
+    for (uint32_t core = first; meetings && core < end; core++) {
+        post *own = &meetings->posts[core];
+        for (size_t sent = 0; sent < own->signals.count; sent++)
+            for (size_t i = meetings->arrivals.count; i--;)
+                if (meetings->arrivals.items[i].key >> TR_MEETING_COUNT_BITS == own->signals.items[sent].key)
+                    meetings->arrivals.items[i] = meetings->arrivals.items[--meetings->arrivals.count];
+        own->inbox.count = own->signals.count = 0;
+        own->has_had_turn = false;
+    }
+}
+
 void tr_meetings_free(tr_meetings *meetings) {
     if (!meetings)
         return;

@@ -66,6 +66,8 @@ void tr_scheduler_poll(tr_core *core, uint32_t weight);
 
 /* meeting.c, with the run's lock held */
 bool tr_meetings_has_come(const tr_meetings *meetings, const tr_awaited *awaited);
+/* As if these cores, which have met no others, had not begun. Takes NULL. */
+void tr_meetings_forget(tr_meetings *meetings, uint32_t first, uint32_t end);
 void tr_meetings_free(tr_meetings *meetings);
 
 /* watchdog.c */

@@ -158,6 +158,26 @@ static void lock_in_turn(tr_run *run) {
     run->tickets_served++;
 }
 
+/* What a core that has ended left behind cannot be taken back. */
+static void start_block_again(tr_run *run, unsigned thread, uint32_t block) {
+    uint32_t cores = run->shares.step, first = block * cores, ended = cores;
+    for (size_t i = run->live.count; i--;) {
+        tr_core *core = run->live.items[i];
+        if (core->identity.block == block) {
+            remove_live(run, core);
+            tr_core_release(core);
+            ended--;
+        }
+    }
+    tr_meetings_forget(run->meetings, first, first + cores);
+    run->started -= cores;
+    run->returned -= ended;
+    if (ended && run->outcomes.count)
+        tr_attempt_give_up(run->plan.launch->attempt);
+    for (uint32_t i = 0; i < cores && !is_given_up(run) && start_core(run, first + i, thread);)
+        i++;
+}
+
 /* Gives the block that the thread should stay with. */
 static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
     hold_block(run, core, true);
@@ -172,11 +192,9 @@ static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
     tr_fiber_resume(&core->fiber);
     tr_current_core = NULL;
     double seconds = tr_clock_seconds() - began;
-    if (core->state == TR_CORE_NEW)
-        tr_core_rewind(core);
     if (core->state == TR_CORE_STOPPED && core->failure == TR_OK)
         tr_signals_explain_stop(core);
-    if (core->streaks.count)
+    if (core->streaks.count && core->state != TR_CORE_NEW)
         tr_streaks_end(core);
     if (core->state == TR_CORE_STOPPED && core->function.threads)
         tr_threads_abandon(core);
@@ -189,7 +207,9 @@ static uint32_t give_turn(tr_run *run, unsigned thread, tr_core *core) {
     core->thread = 0;
     hold_block(run, core, false);
     uint32_t block = run->is_serial || core->state == TR_CORE_YIELDED ? ANY_BLOCK : core->identity.block;
-    if (core->state == TR_CORE_RETURNED || core->state == TR_CORE_STOPPED) {
+    if (core->state == TR_CORE_NEW) {
+        start_block_again(run, thread, block);
+    } else if (core->state == TR_CORE_RETURNED || core->state == TR_CORE_STOPPED) {
         retire(run, core);
     } else {
         remove_live(run, core);
