@@ -35,13 +35,14 @@ TR_INLINE bool tr_mask_has(tr_mask mask, unsigned lane) {
 
 /* The widest operand fills the 256 bytes of a repeat, and the mask has 128 bits. */
 TR_INLINE unsigned tr_lanes_width(unsigned widest_bits) {
-    return TR_REPEAT_BYTES * 8 / (widest_bits > 16 ? widest_bits : 16);
+    return (unsigned)TR_MAX_LANES >> ((widest_bits > 16) + (widest_bits > 32) + (widest_bits > 64));
 }
 
 TR_INLINE tr_lanes tr_lanes_counted(uint64_t count, unsigned width, bool dense) {
     count = count > UINT32_MAX ? UINT32_MAX : count; /* the counter has 32 bits; this is past any memory */
-    tr_lanes lanes = {(count + width - 1) / width, tr_mask_first(width),
-                      tr_mask_first(count ? (count - 1) % width + 1 : 0), width, dense};
+    uint32_t earlier = count ? (uint32_t)(count - 1) / width : 0; /* repeats; 32 bits divide sooner */
+    tr_lanes lanes = {earlier + (uint64_t)(count != 0), tr_mask_first(width),
+                      tr_mask_first(count - (uint64_t)earlier * width), width, dense};
     return lanes;
 }
 

@@ -46,6 +46,7 @@ static void count_setback(tr_deferral *state) {
 
 void tr_deferral_flush(tr_core *core) {
     tr_deferral *state = &core->fast->deferral;
+    tr_relays_finish(&state->relays, core->unit.streams_stores);
     tr_core_fill(core, TR_MEMORY_UB, state->garbage_end);
     if (state->visible) {
         tr_chain chain = chain_of(core, needed_by(state, state->visible));
@@ -293,13 +294,20 @@ const uint8_t *tr_deferral_loaded_from(tr_core *core, const tr_operand *operand,
 }
 
 void tr_deferral_store_chain(tr_core *core, const tr_chain *chain, uint8_t *to, size_t count) {
+    tr_relays_finish(&core->fast->deferral.relays, core->unit.streams_stores);
     tr_fusion_store(fusion_of(&core->fast->deferral), chain, to, count, core->unit.streams_stores);
 }
 
 static void store_traced(tr_core *core, uint8_t *to, source found, size_t count, unsigned width) {
     tr_deferral *state = &core->fast->deferral;
     tr_deferral_count_store(state);
+    if (found.origin == TR_ORIGIN_GLOBAL && core->run->may_defer_stores) {
+        tr_relays_add(&state->relays, (tr_relay){to, found.address, count * width},
+                      core->unit.streams_stores);
+        return;
+    }
     if (!found.needs) {
+        tr_relays_finish(&state->relays, core->unit.streams_stores);
         tr_isa_store_mover(core->unit.streams_stores)(to, found.address, count * width);
         return;
     }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "sim/fastpath/fusion.h"
+#include "sim/fastpath/relays.h"
 #include "sim/isa/vector/map.h"
 
 typedef struct tr_core tr_core;
@@ -41,6 +42,7 @@ typedef struct tr_deferral {
 
     /* From here on nothing is cleared for a launch. */
     tr_link ring[TR_MAX_LINKS];
+    tr_relays relays;
     uint64_t needs[TR_MAX_LINKS]; /* each link, and those that it reads from, directly or not */
     tr_place places[TR_MAX_PLACES];
     uint8_t hints[1 << TR_PLACE_HINT_BITS]; /* by a hash of an address, the place that it last was */

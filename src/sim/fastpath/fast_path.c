@@ -14,7 +14,7 @@ enum {
 
 /* Whether the core takes any short cut at all. */
 static bool is_on(const tr_core *core) {
-    return core && core->hooks.finish == tr_tiles_finish;
+    return core && core->hooks.finish == tr_fast_path_finish;
 }
 
 /* Whether the kernel may do some work with no record. A subscriber must hear of every step. */
@@ -55,6 +55,11 @@ static void update(tr_core *core) {
                          : is_watched                          ? tr_fast_path_submit_watched
                                                                : tr_fast_path_submit;
     tr_fast_path_set_mode(core, core->fast->mode);
+}
+
+void tr_fast_path_finish(tr_core *core) {
+    tr_tiles_finish(core);
+    tr_relays_finish(&core->fast->deferral.relays, core->unit.streams_stores);
 }
 
 static void flush_loads(tr_core *core) {
@@ -101,11 +106,12 @@ static void install(tr_core *core) {
     if (!core->fast)
         core->fast = tr_alloc(1, sizeof *core->fast);
     memset(core->fast, 0, offsetof(tr_fast_core, deferral.ring));
+    core->fast->deferral.relays.made = core->fast->deferral.relays.added;
     tr_tiles_begin(&core->fast->tiles, core->unit.soc);
     core->hooks = (tr_core_hooks){.update = update,
                                   .flush = tr_fast_path_flush,
                                   .flush_loads = flush_loads,
-                                  .finish = tr_tiles_finish,
+                                  .finish = tr_fast_path_finish,
                                   .claim = claim};
     update(core);
 }

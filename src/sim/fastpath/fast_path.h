@@ -60,6 +60,9 @@ static inline void tr_fast_path_flush(tr_core *core) {
     tr_deferral_flush(core);
 }
 
+/* Makes the stores that wait. */
+void tr_fast_path_finish(tr_core *core);
+
 /* submit.c: these stand in for tr_execute. */
 void tr_fast_path_submit(tr_core *core, const tr_instruction *instruction);
 void tr_fast_path_submit_watched(tr_core *core, const tr_instruction *instruction);

@@ -51,13 +51,12 @@ NOINLINE void compute_or_defer(tr_core *core, const tr_map *map) {
     map->compute(&map->span);
 }
 
-/* Gives the one call that does an instruction in bounds, if its lanes are consecutive in every operand. */
-static bool flatten(const tr_instruction_row *row, const tr_instruction *instruction, tr_unit *unit,
-                    tr_map *map) {
+/* Whether an instruction in bounds is one call of a routine, as its lanes are consecutive in every operand.
+ */
+static bool is_flat(const tr_instruction *instruction, const tr_unit *unit, tr_map *map) {
     const tr_operand *operands = instruction->operand;
-    unsigned traits = tr_map_traits(row), sources = traits & TR_SOURCE_COUNT;
-    tr_lanes lanes = tr_map_lanes(instruction, unit, traits);
-    *map = tr_map_of(instruction, unit, traits, row->form == &tr_form_cast ? tr_span_cast : tr_span_compute);
+    unsigned sources = map->traits & TR_SOURCE_COUNT;
+    tr_lanes lanes = tr_map_lanes(instruction, unit, map->traits);
     map->span.out = operands[0].address;
     map->span.x = sources ? operands[1].address : NULL;
     map->span.y = sources == 2 ? operands[2].address : NULL;
@@ -67,17 +66,23 @@ static bool flatten(const tr_instruction_row *row, const tr_instruction *instruc
             (i &&
              (operands[i].dtype != map->span.dtype || tr_span_overtakes(&map->span, operands[i].address))))
             return false;
-    return !tr_map_saturates(unit, traits);
+    return !tr_map_saturates(unit, map->traits);
 }
 
 NOINLINE void submit_map(tr_core *core, const tr_instruction *instruction) {
     const tr_instruction_row *row = &tr_instruction_table[instruction->opcode];
-    tr_map map;
-    if (tr_is_surely_in_bounds(core, row, instruction) && flatten(row, instruction, &core->unit, &map)) {
+    if (!tr_is_surely_in_bounds(core, row, instruction)) {
+        submit_any(core, instruction);
+        return;
+    }
+    tr_map map = tr_map_of(instruction, &core->unit, tr_map_traits(row),
+                           row->form == &tr_form_cast ? tr_span_cast : tr_span_compute);
+    if (is_flat(instruction, &core->unit, &map)) {
         tr_lanes_leave_mask(instruction, core->unit.registers);
         compute_or_defer(core, &map);
     } else {
-        submit_any(core, instruction);
+        tr_fast_path_flush(core);
+        row->form->execute(row, instruction, &core->unit);
     }
 }
 
@@ -142,6 +147,29 @@ static void submit_unary(tr_core *core, const tr_instruction *instruction) {
 
 static void submit_binary(tr_core *core, const tr_instruction *instruction) {
     submit_elementwise(core, instruction, 2);
+}
+
+/* The same for a cast between arrays that are apart. */
+static void submit_cast(tr_core *core, const tr_instruction *instruction) {
+    const tr_operand *out = instruction->operand, *x = out + 1;
+    uint64_t count = instruction->count, written = tr_dtype_bytes(out->dtype, count),
+             read = tr_dtype_bytes(x->dtype, count);
+    tr_span_function *compute = instruction->mode < TR_ROUNDING_COUNT
+                                    ? tr_span_dispatch.cast[x->dtype][out->dtype][instruction->mode]
+                                    : NULL;
+    if (!compute || out->memory != TR_MEMORY_UB || instruction->extent != TR_EXTENT_COUNT ||
+        count > UINT32_MAX || tr_soc_has(core->unit.soc, TR_CHIP_SATURATES) || written > out->bytes ||
+        read > x->bytes || (out->address < x->address + read && x->address < out->address + written)) {
+        submit_map(core, instruction);
+        return;
+    }
+    tr_lanes_leave_mask(instruction, core->unit.registers);
+    tr_map map = {tr_span_cast, TR_READS_X, counted_span(core, instruction, 1)};
+    map.span.dtype = x->dtype;
+    if (might_defer(core, count))
+        compute_or_defer(core, &map);
+    else
+        compute(&map.span);
 }
 
 /* The length of a copy that is one run of bytes with no filler, as nearly all are; or 0. */
@@ -238,7 +266,7 @@ static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
         tr_fast_path_settle(core);
         tr_deferral_flush_operand(core, element);
     } else if (reads && element->memory == TR_MEMORY_GM) {
-        tr_tiles_finish(core);
+        tr_fast_path_finish(core);
     } else {
         tr_fast_path_flush(core);
     }
@@ -253,7 +281,7 @@ static tr_submitter *submitter_for(const tr_instruction_row *row) {
     if (row->form == &tr_form_elementwise || row->form == &tr_form_maths)
         return by_sources[tr_element_traits(row) & TR_SOURCE_COUNT];
     if (row->form == &tr_form_shift || row->form == &tr_form_cast)
-        return submit_map;
+        return row->form == &tr_form_cast ? submit_cast : submit_map;
     return row->form == &tr_form_copy     ? submit_copy
            : row->form == &tr_form_scalar ? submit_scalar
                                           : submit_any;

@@ -75,6 +75,8 @@ void tr_kernel_clean_cache(const volatile void *address, tr_cache_scope scope, t
 /* A buffer uses its id from EnQue to DeQue, and the other way from FreeTensor to the next AllocTensor. */
 static unsigned ids_in_use(const tr_core *core, tr_pipe from, tr_pipe to) {
     unsigned used = core->kept_event_ids[from][to];
+    if (from == TR_PIPE_S || to == TR_PIPE_S) /* no queue leads there */
+        return used;
     for (const tr_buffer *each = core->buffers + 1; each < core->buffers + core->buffer_count; each++) {
         bool forward = each->state.phase == TR_BUFFER_QUEUED && each->state.queued_from == from &&
                        each->state.queued_to == to;

@@ -4,7 +4,8 @@
 
 uint64_t tr_kernel_watch_mask;
 
-/* Below this, outputs are likely to be read again from the host's cache. */
+/* With tensors of fewer, or outputs of half as many, those are likely to be read again from the host's cache.
+ */
 enum {
     STREAMING_BYTES = 16 << 20
 };
@@ -47,10 +48,10 @@ static tr_status collect_outcomes(tr_run *run, tr_findings *findings) {
     return status;
 }
 
-static uint64_t tensor_bytes(const tr_launch *launch) {
+static uint64_t bytes_of(const tr_launch *launch, unsigned roles) {
     uint64_t bytes = 0;
     for (size_t i = 0; i < launch->region_count; i++)
-        if (launch->regions[i].role != TR_REGION_WORKSPACE)
+        if (roles >> launch->regions[i].role & 1)
             bytes += launch->regions[i].bytes;
     return bytes;
 }
@@ -101,7 +102,8 @@ tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings) {
                   .strays.lock = PTHREAD_MUTEX_INITIALIZER,
                   .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                   .changed = PTHREAD_COND_INITIALIZER};
-    uint64_t bytes = tensor_bytes(launch), fingerprint = fingerprint_of(launch, bytes);
+    uint64_t bytes = bytes_of(launch, ~(1u << TR_REGION_WORKSPACE)),
+             fingerprint = fingerprint_of(launch, bytes);
     atomic_uint_fast64_t *precedent = &recent_launches[fingerprint % TR_LENGTH(recent_launches)];
     uint64_t logarithm = *precedent ^ fingerprint << LOGARITHM_BITS;
     unsigned threads = TR_MIN(run.plan.core_count, 1u << TR_MIN(logarithm, LARGEST_LOGARITHM));
@@ -115,7 +117,9 @@ tr_status tr_machine_launch(const tr_launch *launch, tr_findings *findings) {
         if (subscribers[i].begin)
             subscribers[i].begin(subscribers[i].context, &run.plan);
     }
-    run.streams_stores = bytes > STREAMING_BYTES;
+    run.streams_stores =
+        bytes > STREAMING_BYTES && bytes_of(launch, ~(1u << TR_REGION_WORKSPACE | 1u << TR_REGION_INPUT |
+                                                      1u << TR_REGION_TILING)) > STREAMING_BYTES / 2;
     tr_core_study_run(&run);
 
     if (run.events)

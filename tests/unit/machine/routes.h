@@ -11,16 +11,16 @@
 #include <vector>
 
 constexpr uint32_t LENGTH = 3072, TILES = 6, BUFFERS = 5, OUTPUT_LENGTH = 64 * LENGTH;
-constexpr size_t STREAMED_LENGTH = 5 << 20; // an input this long makes a launch stream its stores
+constexpr size_t STREAMED_LENGTH = 5 << 20; // an output this long makes a launch stream its stores
 
 template <typename T> tr_region region_of(const DeviceArray<T> &array, tr_region_role role) {
     return {reinterpret_cast<uint8_t *>(array.data), array.count * sizeof(T), false, role};
 }
 
 template <typename T> struct Tensors {
-    DeviceArray<T> input, output{OUTPUT_LENGTH};
+    DeviceArray<T> input{(TILES + 2) * LENGTH}, output;
 
-    explicit Tensors(size_t input_length) : input(input_length) {}
+    explicit Tensors(size_t output_length) : output(output_length) {}
 
     // Zeros and other awkward values are either common, or too rare to end every loop.
     void reset(bool is_mostly_ordinary) const {
@@ -58,13 +58,13 @@ inline void choose_instruction_set(unsigned seed) {
 // The tensors of one launch, in both types.
 struct Launch {
     Tensors<float> floats;
-    Tensors<half> halves{(TILES + 2) * LENGTH};
+    Tensors<half> halves{OUTPUT_LENGTH};
 
     bool is_mostly_ordinary;
     bool has_raw_pointers = false; // as far as the engine is told
 
     explicit Launch(bool streams, bool ordinary = false)
-        : floats(streams ? STREAMED_LENGTH : (TILES + 2) * LENGTH), is_mostly_ordinary(ordinary) {}
+        : floats(streams ? STREAMED_LENGTH : OUTPUT_LENGTH), is_mostly_ordinary(ordinary) {}
 
     template <typename Body> std::vector<float> outputs_of(Route route, Body body) const {
         floats.reset(is_mostly_ordinary), halves.reset(is_mostly_ordinary);

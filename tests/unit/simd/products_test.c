@@ -33,14 +33,16 @@ UNIT_TEST(a_tile_is_a_chain_of_fused_multiply_adds) {
         size_t columns = tr_gemm_kernels.tile_columns;
         for (const size_t *depth = depths; depth < depths + TR_LENGTH(depths); depth++) {
             memcpy(want, got, sizeof want);
-            for (size_t i = 0; i < tr_gemm_kernels.tile_rows; i++)
+            size_t rows = (size_t)(depth - depths) * tr_gemm_kernels.row_step % tr_gemm_kernels.tile_rows +
+                          tr_gemm_kernels.row_step;
+            for (size_t i = 0; i < rows; i++)
                 for (size_t j = 0; j < columns; j++)
                     for (size_t p = 0; p < *depth; p++)
                         want[i * TR_GEMM_C_STRIDE + j] = fmaf(a[i * TR_GEMM_A_STRIDE + p], b[p * columns + j],
                                                               want[i * TR_GEMM_C_STRIDE + j]);
             tr_gemm_target target = {(uint8_t *)got, TR_GEMM_C_STRIDE * sizeof *got,
                                      TR_GEMM_RUN * sizeof *got};
-            tr_gemm_kernels.fused_tile(*depth, a, b, got, &target);
+            tr_gemm_kernels.fused_tile(rows, *depth, a, b, got, &target);
             assert_memory_equal(got, want, sizeof want);
         }
     }
@@ -60,6 +62,21 @@ static void check_converter(tr_gemm_convert *convert, tr_dtype from, tr_dtype to
     }
 }
 
+static void check_turner(tr_gemm_turn *turn, tr_dtype from) {
+    enum {
+        LENGTH = 2 * TR_GEMM_RUN,
+        TO_STRIDE = TR_GEMM_RUN + 1
+    };
+
+    float source[TR_GEMM_RUN * STRIDE], got[LENGTH * TO_STRIDE] = {0}, want[LENGTH * TO_STRIDE] = {0};
+    fill(source, from, TR_LENGTH(source));
+    for (size_t line = 0; line < TR_GEMM_RUN; line++)
+        for (size_t i = 0; i < LENGTH; i++)
+            want[i * TO_STRIDE + line] = (float)tr_dtype_load(from, source, line * STRIDE + i);
+    turn(got, TO_STRIDE, source, STRIDE, LENGTH);
+    assert_memory_equal(got, want, sizeof want);
+}
+
 UNIT_TEST(converters_write_their_lines_and_no_more) {
     for (size_t set = 0; set < tr_simd_count(); set++) {
         assert_int_equal(tr_simd_choose(tr_simd_name(set)), TR_OK);
@@ -67,6 +84,8 @@ UNIT_TEST(converters_write_their_lines_and_no_more) {
         check_converter(tr_gemm_kernels.half_from_float, TR_FLOAT32, TR_FLOAT16);
         check_converter(tr_gemm_kernels.bfloat16_to_float, TR_BFLOAT16, TR_FLOAT32);
         check_converter(tr_gemm_kernels.int8_to_float, TR_INT8, TR_FLOAT32);
+        check_turner(tr_gemm_kernels.turn_halves, TR_FLOAT16);
+        check_turner(tr_gemm_kernels.turn_floats, TR_FLOAT32);
     }
 }
 

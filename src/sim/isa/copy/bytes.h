@@ -14,6 +14,9 @@ typedef struct tr_byte_movers {
     void (*fence)(void);
     /* 32-byte blocks, a step apart. A loop that reads them next is quick only if they were stored whole. */
     void (*blocks)(uint8_t *to, size_t to_step, const uint8_t *from, size_t from_step, size_t count);
+    /* A store or a stream from global memory, during which as many bytes are prefetched at `later`. */
+    void (*relay)(uint8_t *destination, const uint8_t *source, size_t bytes, const uint8_t *later,
+                  bool streams);
 } tr_byte_movers;
 
 /* The loop that each instruction set compiles for `blocks`. */

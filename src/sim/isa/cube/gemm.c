@@ -4,14 +4,12 @@
 
 #include "base/dtype.h"
 #include "sim/isa/cube/gemm_kernels.h"
-#include "sim/isa/turn.h"
 
 #include <pthread.h>
 #include <string.h>
 
 enum {
-    LINE_BYTES = 64,
-    TURN_LINES = 16 /* of a transposed factor, converted together */
+    LINE_BYTES = 64
 };
 
 typedef struct scratch {
@@ -19,7 +17,7 @@ typedef struct scratch {
     float b[TR_GEMM_BLOCK_DEPTH * TR_GEMM_MAX_TILE_COLUMNS];
     float sums[TR_GEMM_BLOCK_ROWS * TR_GEMM_C_STRIDE];
     uint32_t integer_sums[TR_GEMM_BLOCK_ROWS * TR_GEMM_C_STRIDE];
-    float turning[TURN_LINES * TR_GEMM_A_STRIDE];
+    float turning[TR_GEMM_RUN * TR_GEMM_A_STRIDE];
 } scratch;
 
 static pthread_key_t scratch_key;
@@ -46,16 +44,29 @@ static tr_matrix plain_matrix(void *values, tr_dtype dtype, size_t stride) {
     return (tr_matrix){values, dtype, tr_layout_nd(stride)};
 }
 
+/* Whole squares of halves need no staging, if each of their lines is in one piece. */
+static bool turn_directly(float *to, size_t stride, const tr_matrix *lines, uint32_t length) {
+    const tr_matrix_layout *layout = &lines->layout;
+    bool is_fractal = layout->run == TR_GEMM_RUN && layout->first_element % TR_GEMM_RUN == 0;
+    if (lines->dtype != TR_FLOAT16 || length % TR_GEMM_RUN || (layout->run && !is_fractal) ||
+        (layout->band_stride && layout->first_line % TR_FRACTAL_LINES))
+        return false;
+    for (uint32_t done = 0, piece = layout->run ? TR_GEMM_RUN : length; done < length; done += piece)
+        tr_gemm_kernels.turn_halves(to + done * stride, stride,
+                                    lines->address + tr_layout_offset(layout, 0, done) * sizeof(uint16_t),
+                                    layout->line_stride, piece);
+    return true;
+}
+
 static void pack_turned(float *to, size_t stride, tr_matrix factor, block part, float *turning) {
-    for (uint32_t done = 0; done < part.columns; done += TURN_LINES) {
-        uint32_t lines = TR_MIN(TURN_LINES, part.columns - done);
-        tr_matrix_move(plain_matrix(turning, TR_FLOAT32, TR_GEMM_A_STRIDE),
-                       tr_matrix_from(factor, part.column + done, part.row), lines, part.rows, NULL);
-        uint32_t squared = lines % 4 ? 0 : part.rows - part.rows % 4;
-        for (size_t i = 0; i < squared; i += 4)
-            for (size_t j = 0; j < lines; j += 4)
-                tr_turn_words(to + i * stride + done + j, stride * sizeof *to,
-                              turning + j * TR_GEMM_A_STRIDE + i, TR_GEMM_A_STRIDE * sizeof *to);
+    for (uint32_t done = 0; done < part.columns; done += TR_GEMM_RUN) {
+        uint32_t lines = TR_MIN(TR_GEMM_RUN, part.columns - done);
+        tr_matrix source = tr_matrix_from(factor, part.column + done, part.row);
+        if (lines == TR_GEMM_RUN && turn_directly(to + done, stride, &source, part.rows))
+            continue;
+        tr_matrix_move(plain_matrix(turning, TR_FLOAT32, TR_GEMM_A_STRIDE), source, lines, part.rows, NULL);
+        uint32_t squared = lines == TR_GEMM_RUN ? part.rows - part.rows % TR_GEMM_RUN : 0;
+        tr_gemm_kernels.turn_floats(to + done, stride, turning, TR_GEMM_A_STRIDE, squared);
         for (size_t i = squared; i < part.rows; i++)
             for (size_t j = 0; j < lines; j++)
                 to[i * stride + done + j] = turning[j * TR_GEMM_A_STRIDE + i];
@@ -77,7 +88,7 @@ static void pack(float *to, size_t stride, tr_matrix factor, bool transposed, bl
 
 /* Whole tiles are always computed. Zeros in their spare part keep stale subnormals from slowing that. */
 static void clear(void *sums, block part) {
-    size_t rows = tr_round_up(part.rows, tr_gemm_kernels.tile_rows);
+    size_t rows = tr_round_up(part.rows, tr_gemm_kernels.row_step);
     size_t columns = tr_round_up(part.columns, tr_gemm_kernels.tile_columns);
     for (size_t i = 0; i < rows; i++)
         memset((float *)sums + i * TR_GEMM_C_STRIDE, 0, columns * sizeof(float));
@@ -105,7 +116,8 @@ static void add_products(const tr_gemm_problem *problem, block part, pass step, 
                                        TR_GEMM_RUN * sizeof(float)};
     pack(space->a, TR_GEMM_A_STRIDE, problem->a, problem->a_transposed,
          (block){part.row, step.first, part.rows, step.depth}, problem->hf32, space);
-    for (size_t i = part.rows; i % tile_rows; i++)
+    size_t rows = tr_round_up(part.rows, tr_gemm_kernels.row_step);
+    for (size_t i = part.rows; i < rows; i++)
         memset(space->a + i * TR_GEMM_A_STRIDE, 0, step.depth * sizeof(float));
     for (uint32_t j = 0; j < part.columns; j += tile_columns) {
         block panel = {step.first, part.column + j, step.depth, TR_MIN(tile_columns, part.columns - j)};
@@ -115,7 +127,7 @@ static void add_products(const tr_gemm_problem *problem, block part, pass step, 
         for (size_t i = 0; i < part.rows; i += tile_rows) {
             tr_gemm_target target = i < step.final_rows && j < step.final_columns ? in_c : in_scratch;
             target.first = tr_gemm_target_at(&target, i, j);
-            tile(step.depth, space->a + i * TR_GEMM_A_STRIDE, space->b,
+            tile(TR_MIN(tile_rows, rows - i), step.depth, space->a + i * TR_GEMM_A_STRIDE, space->b,
                  step.goes_on ? space->sums + i * TR_GEMM_C_STRIDE + j : NULL, &target);
         }
     }
@@ -170,7 +182,9 @@ static void compute_block(const tr_gemm_problem *problem, block part, scratch *s
     for (; step.first < problem->k; step.first += step.depth, step.goes_on = true) {
         step.depth = TR_MIN(TR_GEMM_BLOCK_DEPTH, problem->k - step.first);
         if (step.first + step.depth == problem->k && takes_tiles(problem)) {
-            step.final_rows = part.rows - part.rows % tr_gemm_kernels.tile_rows;
+            step.final_rows =
+                part.rows -
+                (part.rows % tr_gemm_kernels.row_step ? part.rows % tr_gemm_kernels.tile_rows : 0);
             step.final_columns = part.columns - part.columns % tr_gemm_kernels.tile_columns;
         }
         (integers ? add_integer_products : add_products)(problem, part, step, space);

@@ -34,19 +34,23 @@ __attribute__((always_inline)) static inline uint8_t *tr_gemm_target_at(const tr
 
 /* Each sum starts as start[i * TR_GEMM_C_STRIDE + j], or as 0 if that is NULL. For p = 0 .. depth - 1 in that
  * order it gains a[i * TR_GEMM_A_STRIDE + p] * b[p * tile_columns + j]. `b` is aligned to a row of the tile,
- * or to 64 bytes if that is less. */
-typedef void tr_gemm_tile(size_t depth, const float *a, const float *b, const float *start,
+ * or to 64 bytes if that is less. `rows` is a multiple of row_step, up to tile_rows. */
+typedef void tr_gemm_tile(size_t rows, size_t depth, const float *a, const float *b, const float *start,
                           const tr_gemm_target *target);
 
 /* Converts `lines` runs of `length` elements, which may be unaligned. Strides are in elements. */
 typedef void tr_gemm_convert(void *to, size_t to_stride, const void *from, size_t from_stride, size_t lines,
                              size_t length);
 
+/* Transposes TR_GEMM_RUN lines of `length` elements, a multiple of TR_GEMM_RUN, into floats. */
+typedef void tr_gemm_turn(float *to, size_t to_stride, const void *from, size_t from_stride, size_t length);
+
 typedef struct tr_gemm_kernel_table {
-    uint32_t tile_rows, tile_columns;
+    uint32_t tile_rows, row_step, tile_columns;
     tr_gemm_tile *tile;       /* for factors whose products are exact, so that fusing changes nothing */
     tr_gemm_tile *fused_tile; /* for float32 factors: must round once for each multiply-add */
     tr_gemm_convert *half_to_float, *half_from_float, *bfloat16_to_float, *int8_to_float;
+    tr_gemm_turn *turn_halves, *turn_floats;
 } tr_gemm_kernel_table;
 
 extern tr_gemm_kernel_table tr_gemm_kernels;

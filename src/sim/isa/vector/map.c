@@ -76,6 +76,10 @@ static uint64_t compute_usual_repeats(tr_map *map, const tr_instruction *instruc
         tr_operand_bits(&operands[sources]) < 8 || (sources == 2 && operands[2].dtype != span.dtype))
         return 0;
     tr_span_function *routine = map->compute == tr_span_compute ? tr_span_routine(&span) : map->compute;
+    tr_repeat_function *whole = sources == 2 && bytes == TR_REPEAT_BYTES && span.dtype == span.out_dtype &&
+                                        routine == tr_span_dispatch.elementwise[span.opcode][span.dtype]
+                                    ? tr_span_dispatch.repeat[span.opcode][span.dtype]
+                                    : NULL;
     uint8_t *at[3] = {0};
     for (unsigned i = 0; i <= sources; i++) {
         at[i] = operands[i].address;
@@ -90,7 +94,7 @@ static uint64_t compute_usual_repeats(tr_map *map, const tr_instruction *instruc
         span.out = at[0];
         span.x = is_staged[1] ? values[1].bytes : at[1];
         span.y = is_staged[2] ? values[2].bytes : at[2];
-        routine(&span);
+        whole ? whole(span.out, span.x, span.y, span.scalar[0], span.dtype) : routine(&span);
         for (unsigned i = 0; i <= sources; i++)
             at[i] += steps[i];
     }

@@ -106,10 +106,41 @@ static void stream_bytes(uint8_t *destination, const uint8_t *source, size_t byt
         stream_any_bytes(destination, source, bytes);
 }
 
+static void relay_bytes(uint8_t *destination, const uint8_t *source, size_t bytes, const uint8_t *later,
+                        bool streams) {
+    size_t done = TR_MIN(-(uintptr_t)destination % LINE, bytes), end = bytes - (bytes - done) % LINE;
+    copy_part_of_line(destination, source, done);
+    if (streams) {
+#pragma GCC unroll 4
+        for (; done < end; done += LINE) {
+            __builtin_prefetch((const void *)((uintptr_t)later + done));
+            copy_vectors(destination + done, source + done, LINE, true);
+        }
+    } else {
+        copy_lines(destination + done, source + done, (end - done) / LINE, (uintptr_t)later + done);
+    }
+    copy_part_of_line(destination + end, source + end, bytes - end);
+}
+
+/* One block over and over is a row's scalar on its way to a loop, which loads whole vectors. */
+static void move_blocks(uint8_t *to, size_t to_step, const uint8_t *from, size_t from_step, size_t count) {
+#if VECTOR_BYTES == 2 * 32
+    if (!from_step && to_step == TR_BLOCK_BYTES && count == TR_REPEAT_BYTES / TR_BLOCK_BYTES) {
+        typedef uint64_t block __attribute__((vector_size(32), aligned(1), may_alias));
+        block one = *(const block *)from;
+        for (size_t i = 0; i < TR_REPEAT_BYTES; i += VECTOR_BYTES)
+            store(to + i, (floats)__builtin_shufflevector(one, one, 0, 1, 2, 3, 0, 1, 2, 3));
+        return;
+    }
+#endif
+    tr_isa_move_blocks(to, to_step, from, from_step, count);
+}
+
 static void fence(void) {
     finish_streaming();
 }
 
 static void install_copies(void) {
-    tr_isa_bytes = (tr_byte_movers){load_bytes, tr_isa_bytes.store, stream_bytes, fence, tr_isa_move_blocks};
+    tr_isa_bytes =
+        (tr_byte_movers){load_bytes, tr_isa_bytes.store, stream_bytes, fence, move_blocks, relay_bytes};
 }
