@@ -7,7 +7,7 @@
 /* Raise it when a record, an opcode's number or a function here, or in fast_path.h, changes. It is part of
  * every cache key, and of the name under which programs and packages import tr_kernel_submit. execute.c
  * refuses those that import an earlier one. */
-#define TR_KERNEL_ABI_VERSION 2
+#define TR_KERNEL_ABI_VERSION 3
 
 #define TR_QUOTED(text) #text
 #define TR_VERSIONED(name, version) #name "_" TR_QUOTED(version)
@@ -93,9 +93,8 @@ TR_KERNEL_API uint64_t tr_kernel_clock(void);
 /* The state of a LocalTensor. */
 typedef struct tr_local {
     uint8_t *address;
-    uint32_t bytes;  /* from `address` to the end of the owning buffer */
-    uint32_t size;   /* bytes that GetSize() counts, which SetSize changes */
-    uint32_t direct; /* bytes that the fast path may touch inline: `bytes`, or else 0 */
+    uint32_t bytes; /* from `address` to the end of the owning buffer */
+    uint32_t size;  /* bytes that GetSize() counts, which SetSize changes */
     tr_buffer_handle buffer;
     uint8_t memory;   /* tr_memory */
     uint8_t position; /* TPosition */

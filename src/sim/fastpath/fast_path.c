@@ -68,14 +68,13 @@ static void flush_loads(tr_core *core) {
 }
 
 /* A tensor that allows scalar accesses inline can be read at any time, which rules out deferral. */
-static bool claim(tr_core *core, tr_memory memory, uint64_t end) {
+static void claim(tr_core *core, tr_memory memory, uint64_t end) {
     if (memory == TR_MEMORY_UB && core->fast->mode != TR_FAST_EAGER) {
         tr_deferral_fill(core, end);
-        return false;
+        return;
     }
     tr_core_fill(core, memory, end);
     core->fast->exposed |= memory == TR_MEMORY_UB;
-    return !core->events;
 }
 
 /* If so, no store that the kernel is meant to make changes what a deferred load will read. */
@@ -154,7 +153,4 @@ void tr_kernel_expose(const tr_local *tensor) {
     tr_fast_path_flush(core);
     core->fast->exposed = true;
     tr_fast_path_set_mode(core, TR_FAST_EAGER);
-    for (tr_buffer *each = core->buffers + 1; !core->events && each < core->buffers + core->buffer_count;
-         each++)
-        each->state.whole.direct = each->state.whole.bytes;
 }

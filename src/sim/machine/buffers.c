@@ -208,8 +208,8 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
     uint64_t length = tr_whole_blocks(TR_MIN(bytes, UINT32_MAX - TR_BLOCK_BYTES));
     uint32_t offset = take(core, pool, queue->memory, length * buffers, "InitBuffer");
     uint32_t room = bytes_within(core, queue->memory, offset, length * buffers);
-    bool is_direct = core->hooks.claim(core, queue->memory,
-                                       TR_MIN(offset + length * buffers, capacity_of(core, queue->memory)));
+    core->hooks.claim(core, queue->memory,
+                      TR_MIN(offset + length * buffers, capacity_of(core, queue->memory)));
 
     unsigned ids = free_event_ids(core, queue);
     uint32_t first = find_indices(core, buffers);
@@ -226,8 +226,7 @@ void tr_kernel_reserve(tr_pool_handle pool, tr_queue *queue, uint32_t buffers, u
         uint32_t within = (uint32_t)TR_MIN(length, room);
         room -= within;
         core->buffers[i] = (tr_buffer){
-            .state = {.whole = {start, within, (uint32_t)length, is_direct ? within : 0, i, own.memory,
-                                own.position},
+            .state = {.whole = {start, within, (uint32_t)length, i, own.memory, own.position},
                       .epoch = own.epoch,
                       .phase = own.plain ? TR_BUFFER_PLAIN : TR_BUFFER_IDLE},
             .span = {start, start + length},
@@ -322,9 +321,9 @@ void tr_kernel_place_tensor(tr_memory memory, uint64_t offset, uint64_t bytes, t
     if (memory == TR_MEMORY_GM)
         tr_core_lacks(core, "a LocalTensor at position GM");
     uint32_t within = bytes_within(core, memory, offset, bytes);
-    bool is_direct = core->hooks.claim(core, memory, within ? offset + within : 0);
+    core->hooks.claim(core, memory, within ? offset + within : 0);
     *tensor = (tr_local){(uint8_t *)((uintptr_t)core->unit.memory[memory].first + offset), within,
-                         (uint32_t)bytes, is_direct ? within : 0, .memory = (uint8_t)memory};
+                         (uint32_t)bytes, .memory = (uint8_t)memory};
 }
 
 void tr_kernel_locate(tr_memory memory, const volatile void *pointer, tr_local *tensor) {

@@ -93,11 +93,6 @@ static void set_up_unit(tr_core *core, const tr_launch *launch) {
 
 static void ignore(tr_core *core __attribute__((unused))) {}
 
-static bool claim_plainly(tr_core *core, tr_memory memory, uint64_t end) {
-    tr_core_fill(core, memory, end);
-    return false;
-}
-
 static void become(tr_core *core, uint32_t index) {
     const tr_run *run = core->run;
     memset(&core->index, 0, offsetof(tr_core, function.counters) - offsetof(tr_core, index));
@@ -112,7 +107,7 @@ static void become(tr_core *core, uint32_t index) {
     core->buffers[0].tag = 0;
     core->finding_sites.count = 0;
     set_up_unit(core, run->plan.launch);
-    core->hooks = (tr_core_hooks){tr_execute, ignore, ignore, ignore, ignore, claim_plainly};
+    core->hooks = (tr_core_hooks){tr_execute, ignore, ignore, ignore, ignore, tr_core_fill};
     tr_core_install_hooks(core);
 }
 

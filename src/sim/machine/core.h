@@ -22,9 +22,8 @@ typedef struct tr_core_hooks {
     void (*flush)(tr_core *core);       /* the machine is about to read local memory */
     void (*flush_loads)(tr_core *core); /* what the core has loaded may now be overwritten at its source */
     void (*finish)(tr_core *core);      /* the kernel has ended, so its stores must be made */
-    /* The kernel may use a local memory below the offset `end` from now on. True if its tensors there may be
-     * touched without a record. */
-    bool (*claim)(tr_core *core, tr_memory memory, uint64_t end);
+    /* The kernel may use a local memory below the offset `end` from now on. */
+    void (*claim)(tr_core *core, tr_memory memory, uint64_t end);
 } tr_core_hooks;
 
 /* Called for each launch, and for each of its cores, before it starts. sim/fastpath sets these. */

@@ -29,6 +29,7 @@ typedef struct tr_buffer {
     bool is_plain;   /* a TBuf's */
     int32_t tag;
     tr_site reserved_at, freed_at;
+    uint64_t padding; /* to a power of two */
 } tr_buffer;
 
 enum {

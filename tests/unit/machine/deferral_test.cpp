@@ -177,13 +177,12 @@ UNIT_TEST(the_switch_leaves_a_kernel_nothing_to_do_inline) {
             short_cuts = allowed->mode != TR_FAST_EAGER;
             pipe.InitBuffer(buffer, LENGTH * sizeof(float));
             buffer.Get<float>().GetPhyAddr();
-            for (bool each :
-                 {allowed->local_scalars, allowed->load.most_bytes > 0, allowed->store.most_bytes > 0,
-                  buffer.Get<float>().state.direct > 0, tr_kernel_buffer_states() != nullptr,
-                  tr_kernel_direct_range(launch.floats.input.data).bytes > 0})
+            for (bool each : {allowed->local_scalars, allowed->load.most_bytes > 0,
+                              allowed->store.most_bytes > 0, tr_kernel_buffer_states() != nullptr,
+                              tr_kernel_direct_range(launch.floats.input.data).bytes > 0})
                 short_cuts += each;
         });
-        assert_int_equal(short_cuts, route == Route::FAST ? 7 : 0);
+        assert_int_equal(short_cuts, route == Route::FAST ? 6 : 0);
     }
 }
 
@@ -258,6 +257,42 @@ UNIT_TEST(rows_that_are_gathered_side_by_side_reach_the_output_in_one_store) {
     assert_true(stores_ahead > 30);
 }
 
+UNIT_TEST(gathered_rows_that_wait_to_be_stored_are_never_seen_to) {
+    unsigned waits = 0;
+    for (unsigned seed = 0; seed < 40; seed++) {
+        choose_instruction_set(seed);
+        Launch launch(seed % 8 < 3);
+        launch.has_raw_pointers = seed % 10 == 9;
+        launch.expect_the_same(seed, [&] {
+            tr_random random = {seed};
+            auto below = [&](uint32_t limit) {
+                return static_cast<uint32_t>(tr_random_below(&random, limit));
+            };
+            TPipe pipe;
+            TBuf<> buffer;
+            pipe.InitBuffer(buffer, 2 * LENGTH * sizeof(float));
+            GlobalTensor<float> input = launch.floats.input.tensor(), output = launch.floats.output.tensor();
+            for (uint32_t row = 0; row < 60; row++) {
+                LocalTensor<float> x = buffer.Get<float>()[row % 2 * LENGTH];
+                uint32_t count = seed % 4 == 3 ? 1032 : 264, from = below(LENGTH), to = row * 200 + below(64);
+                DataCopy(x, input[from], 1032);
+                if (!below(12))
+                    Muls(x, x, 3.0f, 1032);
+                DataCopy(output[to], x, count);
+                waits +=
+                    launch.floats.output[to + count - 1] == 0 && launch.floats.input[from + count - 1] != 0;
+                if (!below(12))
+                    launch.floats.output[OUTPUT_LENGTH - 1 - row] = output.GetValue(to + 1);
+                if (!below(24))
+                    output.SetValue(to + 2, 0.5f);
+                if (!below(24))
+                    DataCopy(output[to + 8], buffer.Get<float>()[LENGTH - 8], 8);
+            }
+        });
+    }
+    assert_true(waits > 500);
+}
+
 UNIT_TEST(a_tensor_that_is_older_than_the_pipe_sees_what_was_loaded) {
     const Launch launch(false);
     launch.expect_the_same(0, [&] {
@@ -324,6 +359,7 @@ int main() {
         cmocka_unit_test(the_switch_leaves_a_kernel_nothing_to_do_inline),
         cmocka_unit_test(small_tiles_give_the_same_bytes_on_both_routes),
         cmocka_unit_test(rows_that_are_gathered_side_by_side_reach_the_output_in_one_store),
+        cmocka_unit_test(gathered_rows_that_wait_to_be_stored_are_never_seen_to),
         cmocka_unit_test(a_tensor_that_is_older_than_the_pipe_sees_what_was_loaded),
         cmocka_unit_test(a_load_is_not_deferred_past_a_barrier_between_cores),
         cmocka_unit_test(an_input_that_overlaps_an_output_is_loaded_at_once),

@@ -49,10 +49,7 @@ TOPROPE_INLINE void expose(tr_local tensor) {
 
 // Whether GetValue and SetValue may touch an element of a local tensor themselves.
 template <typename T> TOPROPE_INLINE bool is_direct(const tr_local &tensor, uint32_t index) {
-    if (likely((index | tr_kernel_watch_mask) < tensor.direct / sizeof(T)))
-        return true;
-    // The core's mode may have changed since the tensor was made.
-    return index < tensor.bytes / sizeof(T) && tr_fast_path_of(tensor.address)->local_scalars;
+    return likely(index < tensor.bytes / sizeof(T)) && likely(tr_fast_path_of(tensor.address)->local_scalars);
 }
 
 // How far a GlobalTensor's memory is known to reach.

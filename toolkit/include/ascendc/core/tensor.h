@@ -202,7 +202,6 @@ public:
         part.state.address += static_cast<int32_t>(step);
         part.state.bytes = step < state.bytes ? state.bytes - step : 0;
         part.state.size = step < state.size ? state.size - step : 0;
-        part.state.direct = step < state.direct ? state.direct - step : 0;
         return part;
     }
 
