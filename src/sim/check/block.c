@@ -1,5 +1,7 @@
 #include "sim/check/block.h"
 
+#include "sim/machine/trail.h"
+
 /* DeQue needs no look, since its flag follows. The result of an instruction matters only to a race. */
 enum {
     USUAL_EVENTS = TR_EVENTS_BUT_TIME & ~(TR_EVENT_BIT(TR_EVENT_DEQUEUE) | TR_EVENT_BIT(TR_EVENT_EXECUTED))
@@ -178,7 +180,7 @@ static void check_event(void *context, tr_core *core, const tr_event *event) {
     if (checker->is_in_doubt || checker->report_count != block->reports || checker->conflicts.list.count ||
         tr_attempt_is_given_up(&block->all->attempt))
         reconsider(block, core, event);
-    if (block->course)
+    if (block->course && !(TR_EVENT_BIT(event->kind) & TR_ROUTINE_EVENTS))
         extend_course(block, core, event);
     if (event->kind == TR_EVENT_INSTRUCTION && checker->step.writes_globally)
         journal_stores(block, event->instruction.is_streak);
@@ -266,7 +268,10 @@ void tr_block_begin_core(void *blocks, tr_core *core, const tr_event *event) {
     tr_block *block = all->items[index];
     if (!block->cores_left)
         begin_block(block, core);
-    tr_core_listen(core, USUAL_EVENTS, block->checker ? check_event : follow_event, block);
+    if (block->course)
+        tr_core_keep_trail(core);
+    tr_core_listen(core, block->checker ? USUAL_EVENTS : USUAL_EVENTS & ~TR_ROUTINE_EVENTS,
+                   block->checker ? check_event : follow_event, block);
     (block->checker ? check_event : follow_event)(block, core, event);
 }
 

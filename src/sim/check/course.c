@@ -2,49 +2,38 @@
 
 #include "sim/isa/copy/rows.h"
 #include "sim/machine/attempt.h"
-
-/* The two halves of a product depend on every bit of both factors. The constants keep a factor from being 0.
- */
-static inline uint64_t mix(uint64_t digest, uint64_t one, uint64_t other) {
-    unsigned __int128 product = (unsigned __int128)(digest ^ one ^ UINT64_C(0x9e3779b97f4a7c15)) *
-                                (other ^ UINT64_C(0xd1b54a32d192ed03));
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-static inline uint64_t of_site(tr_site site, uint64_t what) {
-    return mix(0, (uintptr_t)site.where, site.line | what << 32);
-}
+#include "sim/machine/trail.h"
 
 static uint64_t of_access(const tr_course *course, const tr_instruction *record, const tr_access *access,
                           uint64_t digest) {
     bool is_global = record->operand[access->operand].memory == TR_MEMORY_GM;
-    digest = mix(digest, is_global ? 0 : (uintptr_t)access->address - course->local_start, access->bytes);
-    digest = mix(digest, access->sources | (uint64_t)access->groups << 32,
-                 access->alignment | access->documented_alignment << 16 | (uint64_t)access->operand << 24 |
-                     (uint64_t)access->pipe << 32 | (uint64_t)access->flags << 40);
+    digest = tr_mix(digest, is_global ? 0 : (uintptr_t)access->address - course->local_start, access->bytes);
+    digest = tr_mix(digest, access->sources | (uint64_t)access->groups << 32,
+                    access->alignment | access->documented_alignment << 16 | (uint64_t)access->operand << 24 |
+                        (uint64_t)access->pipe << 32 | (uint64_t)access->flags << 40);
     if (access->flags & TR_ACCESS_ARBITRARY && tr_instruction_table[record->opcode].form == &tr_form_copy) {
         const tr_copy_parameters *copy = record->parameters;
-        digest = mix(digest, copy->left_bytes, copy->right_bytes);
+        digest = tr_mix(digest, copy->left_bytes, copy->right_bytes);
     }
     if (tr_access_is_one_run(access))
         return digest;
-    digest = mix(digest, access->inner.count, (uint64_t)access->inner.stride);
-    digest = mix(digest, access->outer.count, (uint64_t)access->outer.stride);
-    return mix(digest, access->lanes[0], access->lanes[1]);
+    digest = tr_mix(digest, access->inner.count, (uint64_t)access->inner.stride);
+    digest = tr_mix(digest, access->outer.count, (uint64_t)access->outer.stride);
+    return tr_mix(digest, access->lanes[0], access->lanes[1]);
 }
 
 /* What a repeat has in common with it. */
 __attribute__((noinline)) static uint64_t of_record(const tr_course *course, const tr_event *event) {
     const tr_instruction *record = event->instruction.record;
     const tr_effects *effects = event->instruction.effects;
-    uint64_t digest = mix(of_site(event->site, record->opcode), (uintptr_t)effects->bad_parameter,
-                          record->extent | record->mode << 8 | event->instruction.is_streak << 16 |
-                              (uint64_t)effects->dropped_bytes << 32);
+    uint64_t digest = tr_mix(tr_mix_site(event->site, record->opcode), (uintptr_t)effects->bad_parameter,
+                             record->extent | record->mode << 8 | event->instruction.is_streak << 16 |
+                                 (uint64_t)effects->dropped_bytes << 32);
     for (const tr_operand *each = record->operand; each < record->operand + record->operand_count; each++)
         digest =
-            mix(digest, each->memory == TR_MEMORY_GM ? 0 : (uintptr_t)each->address - course->local_start,
-                each->memory | each->dtype << 8 |
-                    (uint64_t)(each->memory == TR_MEMORY_GM ? 0 : each->bytes) << 32);
+            tr_mix(digest, each->memory == TR_MEMORY_GM ? 0 : (uintptr_t)each->address - course->local_start,
+                   each->memory | each->dtype << 8 |
+                       (uint64_t)(each->memory == TR_MEMORY_GM ? 0 : each->bytes) << 32);
     for (size_t i = 0; i < effects->accesses.count; i++)
         digest = of_access(course, record, &effects->accesses.items[i], digest);
     return digest;
@@ -88,7 +77,8 @@ static bool is_plain(const tr_access *access, const tr_area *area) {
 }
 
 static uint64_t of_area(const tr_course *course, const tr_area *area) {
-    return area->index < course->named_areas ? area->index : mix(area->first, area->end, area->region.role);
+    return area->index < course->named_areas ? area->index
+                                             : tr_mix(area->first, area->end, area->region.role);
 }
 
 __attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *core, const tr_event *event,
@@ -101,7 +91,7 @@ __attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *
     if (!area || (uintptr_t)hull.end > area->end || !is_plain(access, area) || access->alignment ||
         access->documented_alignment)
         return false;
-    course->digest = mix(course->digest, of_area(course, area), access->bytes);
+    course->digest = tr_mix(course->digest, of_area(course, area), access->bytes);
     if (area->is_unrecorded)
         return true;
 
@@ -112,7 +102,7 @@ __attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *
                  : access->pipe == TR_PIPE_S      ? TR_USE_SCALAR_READ
                                                   : TR_USE_READ;
     track->start = track->start ? track->start : (uintptr_t)access->address;
-    track->digest = mix(track->digest, (uintptr_t)access->address - track->start, 0);
+    track->digest = tr_mix(track->digest, (uintptr_t)access->address - track->start, 0);
     track->is_written |= use == TR_USE_WRITE;
     track->has_scalar_loads |= use == TR_USE_SCALAR_READ;
 
@@ -163,24 +153,17 @@ __attribute__((noinline)) static bool follow_instruction(tr_course *course, tr_c
         handles = handles * UINT64_C(0x9e3779b97f4a7c15) + each->buffer;
         is_global |= each->memory == TR_MEMORY_GM;
     }
-    course->digest = mix(course->digest, handles, *known);
+    course->digest = tr_mix(course->digest, handles, *known ^ tr_core_trail(core));
     return !event->instruction.stray_operands && (!is_global || follow_globals(course, core, event));
-}
-
-static uint64_t of_reserved(const tr_course *course, const tr_buffer *buffer) {
-    return mix(mix(buffer->pool, (uintptr_t)buffer->span.first - course->local_start,
-                   (uint64_t)(buffer->span.end - buffer->span.first)),
-               buffer->handle,
-               buffer->memory | buffer->producer << 8 | buffer->consumer << 16 | buffer->is_plain << 24);
 }
 
 /* Areas that the launch does not name are numbered as they are met, so their order must not count. */
 static uint64_t of_end(const tr_course *course, const tr_core *core) {
     const uint64_t *registers = tr_core_unit(core)->registers;
-    uint64_t digest = mix(0, registers[TR_REGISTER_ATOMIC], registers[TR_REGISTER_MASK_COUNTS]);
+    uint64_t digest = tr_mix(0, registers[TR_REGISTER_ATOMIC], registers[TR_REGISTER_MASK_COUNTS]);
     for (size_t i = 0; i < course->tracks.count; i++)
         if (course->tracks.items[i].is_written)
-            digest += mix(course->tracks.items[i].digest, of_area(course, course->areas.list.items[i]), 0);
+            digest += tr_mix(course->tracks.items[i].digest, of_area(course, course->areas.list.items[i]), 0);
     return digest;
 }
 
@@ -192,10 +175,10 @@ static uint64_t of_meeting(tr_course *course, const tr_event *event) {
     if (number == course->series.count)
         *TR_APPEND(&course->series) = series;
     uint64_t id = event->meeting.id ^ (series ^ number) << TR_MEETING_COUNT_BITS;
-    return mix(
-        mix(id, (uintptr_t)event->meeting.call, event->meeting.waiters | (uint64_t)event->meeting.flag << 32),
-        event->meeting.chips,
-        event->meeting.pipe | event->meeting.is_turn << 8 | event->meeting.is_flag << 9);
+    return tr_mix(tr_mix(id, (uintptr_t)event->meeting.call,
+                         event->meeting.waiters | (uint64_t)event->meeting.flag << 32),
+                  event->meeting.chips,
+                  event->meeting.pipe | event->meeting.is_turn << 8 | event->meeting.is_flag << 9);
 }
 
 static uint64_t room_at(tr_course *course, tr_core *core, uint64_t address) {
@@ -207,7 +190,7 @@ __attribute__((noinline)) static void turn_to(tr_course *course, const tr_core *
     const tr_core_identity *who = tr_core_who(core);
     course->core = core;
     course->local_start = (uintptr_t)tr_core_unit(core)->memory->first;
-    course->digest = mix(course->digest, who->kind, who->sub_block);
+    course->digest = tr_mix(course->digest, who->kind, who->sub_block);
 }
 
 bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event) {
@@ -217,32 +200,9 @@ bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event) {
     switch (event->kind) {
     case TR_EVENT_INSTRUCTION:
         return follow_instruction(course, core, event);
-    case TR_EVENT_SET_FLAG:
-    case TR_EVENT_WAIT_FLAG:
-        own = event->flag.from | event->flag.to << 4 | event->flag.by_queue << 8 | event->flag.is_kept << 9 |
-              event->flag.channel << 10 | (uint64_t)(uint32_t)event->flag.id << 32;
-        break;
-    case TR_EVENT_ALLOCATE:
-    case TR_EVENT_FREE:
-    case TR_EVENT_ENQUEUE:
-    case TR_EVENT_RETIRE:
-        own = mix(event->buffer.given, (uint64_t)event->buffer.state->handle << 32,
-                  event->buffer.state->state.phase | event->buffer.queue_full << 8 |
-                      event->buffer.foreign << 9);
-        break;
-    case TR_EVENT_RESERVE:
-        own = of_reserved(course, event->buffer.state);
-        break;
-    case TR_EVENT_PIPE_BARRIER:
-        own = event->pipe;
-        break;
-    case TR_EVENT_READ_REGISTER:
-    case TR_EVENT_SET_REGISTER:
-        own = event->register_name;
-        break;
     case TR_EVENT_MISUSE:
-        own = mix(mix(event->misuse.kind, (uintptr_t)event->misuse.name, 0), (uint64_t)event->misuse.given,
-                  (uint64_t)event->misuse.kept);
+        own = tr_mix(tr_mix(event->misuse.kind, (uintptr_t)event->misuse.name, 0),
+                     (uint64_t)event->misuse.given, (uint64_t)event->misuse.kept);
         break;
     case TR_EVENT_CORE_END:
         own = of_end(course, core);
@@ -258,27 +218,25 @@ bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event) {
         own = room_at(course, core, (uintptr_t)event->workspace->global);
         break;
     case TR_EVENT_CORE_BEGIN:
-    case TR_EVENT_PIPE_OPEN:
-    case TR_EVENT_PIPE_CLOSE:
     case TR_EVENT_CLEAN_CACHE:
         break;
     default:
         return false;
     }
-    course->digest = mix(course->digest, own, of_site(event->site, event->kind));
+    course->digest = tr_mix(course->digest, own, tr_mix_site(event->site, event->kind) ^ tr_core_trail(core));
     return true;
 }
 
 uint64_t tr_course_setting(const tr_launch_plan *attempt, const tr_images *images, bool auto_sync) {
     const tr_launch *launch = attempt->launch;
-    uint64_t digest = mix((uintptr_t)launch->kernel.entry, (uintptr_t)launch->soc, launch->tiling_key);
-    digest =
-        mix(digest, launch->block_dim | (uint64_t)attempt->core_count << 32,
-            attempt->kind | auto_sync << 8 | launch->needs_no_workspace << 9 | launch->attempt->is_dry << 10 |
-                launch->attempt->counts_constant_loads << 11 | (uint64_t)launch->local_bytes << 32);
+    uint64_t digest = tr_mix((uintptr_t)launch->kernel.entry, (uintptr_t)launch->soc, launch->tiling_key);
+    digest = tr_mix(digest, launch->block_dim | (uint64_t)attempt->core_count << 32,
+                    attempt->kind | auto_sync << 8 | launch->needs_no_workspace << 9 |
+                        launch->attempt->is_dry << 10 | launch->attempt->counts_constant_loads << 11 |
+                        (uint64_t)launch->local_bytes << 32);
     for (size_t i = 0; i < launch->region_count; i++)
-        digest = mix(mix(digest, launch->regions[i].bytes, launch->regions[i].role),
-                     images->of[i].end - images->of[i].first, 0);
+        digest = tr_mix(tr_mix(digest, launch->regions[i].bytes, launch->regions[i].role),
+                        images->of[i].end - images->of[i].first, 0);
     return digest;
 }
 

@@ -62,8 +62,9 @@ void tr_fast_path_finish(tr_core *core) {
     tr_relays_finish(&core->fast->deferral.relays, core->unit.streams_stores);
 }
 
+/* A dry attempt changes no input. */
 static void flush_loads(tr_core *core) {
-    if (core->fast->deferral.holds_inputs)
+    if (core->fast->deferral.holds_inputs && !core->is_dry)
         tr_fast_path_flush(core);
 }
 

@@ -202,6 +202,10 @@ void tr_core_release(tr_core *core) {
     unlock_idle_cores();
 }
 
+void tr_core_keep_trail(tr_core *core) {
+    core->keeps_trail = true;
+}
+
 void tr_core_listen(tr_core *core, uint32_t events, void (*on_event)(void *, tr_core *, const tr_event *),
                     void *context) {
     core->events = events;
@@ -209,11 +213,19 @@ void tr_core_listen(tr_core *core, uint32_t events, void (*on_event)(void *, tr_
     core->listener_context = context;
 }
 
-void tr_core_deliver_to_all(tr_core *core, const tr_event *event) {
+uint64_t tr_core_trail(const tr_core *core) {
+    return core->trail;
+}
+
+void tr_core_catch_up(tr_core *core) {
     if (core->pending_store.count)
         tr_pointers_settle(core);
     if (core->streaks.count)
         tr_streaks_end(core);
+}
+
+void tr_core_deliver_to_all(tr_core *core, const tr_event *event) {
+    tr_core_catch_up(core);
     if (core->listener) {
         core->listener(core->listener_context, core, event);
         return;

@@ -5,6 +5,7 @@
 #include "sim/machine/function.h"
 #include "sim/machine/launch.h"
 #include "sim/machine/streaks.h"
+#include "sim/machine/trail.h"
 #include "sim/machine/watch.h"
 
 #include <pthread.h>
@@ -87,6 +88,8 @@ struct tr_core {
     /* If set, it is given the core's events in place of the subscribers. */
     void (*listener)(void *context, tr_core *core, const tr_event *event);
     void *listener_context;
+    bool keeps_trail;
+    uint64_t trail;
     tr_core_hooks hooks;
     tr_core_state state;
     tr_site site; /* of the latest call */
@@ -179,18 +182,30 @@ static inline void tr_core_deliver(tr_core *core, const tr_event *event) {
         tr_core_deliver_to_all(core, event);
 }
 
+/* Announces the accesses that the core has made and not yet announced. */
+void tr_core_catch_up(tr_core *core);
+
+__attribute__((always_inline)) static inline void tr_core_extend_trail(tr_core *core, const tr_event *event) {
+    if (core->pending_store.count | core->streaks.count)
+        tr_core_catch_up(core);
+    core->trail = tr_trail_extended(core->trail, event, (uintptr_t)core->unit.memory->first);
+}
+
 /* The arguments after `kind` initialise the rest of the event. The site has just been stored in parts, and
  * loading it whole would stall. */
+#define TR_EVENT_AT(core, event_kind, ...)                                                                   \
+    (&(tr_event){.kind = event_kind, .site = {(core)->site.where, (core)->site.line}, __VA_ARGS__})
 #define TR_ANNOUNCE(core, event_kind, ...)                                                                   \
     do {                                                                                                     \
+        if (TR_EVENT_BIT(event_kind) & TR_ROUTINE_EVENTS && (core)->keeps_trail)                             \
+            tr_core_extend_trail(core, TR_EVENT_AT(core, event_kind, __VA_ARGS__));                          \
         if (tr_core_announces(core, event_kind))                                                             \
-            tr_core_deliver(core, &(tr_event){.kind = event_kind,                                            \
-                                              .site = {(core)->site.where, (core)->site.line},               \
-                                              __VA_ARGS__});                                                 \
+            tr_core_deliver(core, TR_EVENT_AT(core, event_kind, __VA_ARGS__));                               \
     } while (0)
 
-static inline void tr_core_announce_flag(tr_core *core, tr_event_kind kind, tr_pipe from, tr_pipe to,
-                                         int32_t id, uint32_t channel, bool by_queue) {
+__attribute__((always_inline)) static inline void tr_core_announce_flag(tr_core *core, tr_event_kind kind,
+                                                                        tr_pipe from, tr_pipe to, int32_t id,
+                                                                        uint32_t channel, bool by_queue) {
     TR_ANNOUNCE(
         core, kind,
         .flag = {from, to, id, channel, by_queue,

@@ -7,7 +7,8 @@ typedef enum direction {
     BACK
 } direction;
 
-static void announce_flag(tr_core *core, tr_event_kind kind, const tr_buffer *buffer, direction way) {
+__attribute__((always_inline)) static inline void announce_flag(tr_core *core, tr_event_kind kind,
+                                                                const tr_buffer *buffer, direction way) {
     tr_pipe from = way == FORWARD ? buffer->state.queued_from : buffer->consumer;
     tr_pipe to = way == FORWARD ? buffer->state.queued_to : buffer->producer;
     uint32_t channel = TR_FLAG_CHANNELS + 2 * tr_buffer_index(buffer->handle) + way;
