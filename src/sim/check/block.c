@@ -1,5 +1,6 @@
 #include "sim/check/block.h"
 
+#include "sim/machine/shares.h"
 #include "sim/machine/trail.h"
 
 /* DeQue needs no look, since its flag follows. The result of an instruction matters only to a race. */
@@ -21,18 +22,40 @@ static bool findings_stand(const tr_checker *checker) {
     return !checker->areas.forgetful;
 }
 
+enum {
+    MOST_STALE_SPANS = 1024
+};
+
+/* By a thread's number, what it left in its last launch. Another thread would take long to free that. */
+static struct { TR_UNSHARED tr_block_lane *_Atomic lane; } stale_of[TR_MOST_SHARES];
+
+static void free_lane(tr_block_lane *lane) {
+    if (!lane)
+        return;
+    for (size_t i = 0; i < lane->footprints.count; i++)
+        tr_footprint_free(&lane->footprints.items[i]);
+    free(lane->footprints.items);
+    tr_footprint_free(&lane->empty);
+    tr_course_free(lane->idle_course);
+    tr_block_free(lane->idle_block);
+    free(lane);
+}
+
 /* That of the thread which runs the core. With none, the launch is over, and any will do. */
 static tr_block_lane *lane_of(tr_blocks *all, const tr_core *core) {
-    tr_block_lane **lane = &all->lanes[core ? tr_core_thread(core) : 0];
-    if (!*lane)
-        *lane = tr_alloc(1, sizeof **lane);
-    return *lane;
+    unsigned thread = core ? tr_core_thread(core) : 0;
+    if (!all->lanes[thread]) {
+        free_lane(atomic_exchange(&stale_of[thread % TR_MOST_SHARES].lane, NULL));
+        all->lanes[thread] = tr_alloc(1, sizeof(tr_block_lane));
+    }
+    return all->lanes[thread];
 }
 
 /* Like sizes are joined first, which keeps the work within n log n. */
 static void add_footprint(tr_block *block, tr_block_lane *lane, const tr_areas *areas) {
     tr_footprint *made = &lane->empty;
     tr_footprint_fill(made, areas);
+    lane->spans += tr_footprint_size(made);
     tr_footprint_claim(made, &block->abandoned);
     for (size_t i = lane->footprints.count; i--;) {
         tr_footprint *earlier = &lane->footprints.items[i];
@@ -293,14 +316,7 @@ void tr_block_free(tr_block *block) {
     free(block);
 }
 
-void tr_block_lane_free(tr_block_lane *lane) {
-    if (!lane)
-        return;
-    for (size_t i = 0; i < lane->footprints.count; i++)
-        tr_footprint_free(&lane->footprints.items[i]);
-    free(lane->footprints.items);
-    tr_footprint_free(&lane->empty);
-    tr_course_free(lane->idle_course);
-    tr_block_free(lane->idle_block);
-    free(lane);
+void tr_block_lane_free(tr_block_lane *lane, unsigned thread) {
+    bool is_small = lane && lane->spans <= MOST_STALE_SPANS;
+    free_lane(is_small ? atomic_exchange(&stale_of[thread % TR_MOST_SHARES].lane, lane) : lane);
 }

@@ -36,6 +36,7 @@ typedef struct tr_block_lane {
     tr_course *idle_course;
     TR_LIST(tr_footprint) footprints; /* each of some blocks that have ended; the larger come first */
     tr_footprint empty;
+    size_t spans; /* that those blocks had */
 } tr_block_lane;
 
 typedef struct tr_blocks {
@@ -59,4 +60,4 @@ void tr_block_before_streak(tr_launch_attempt *attempt, tr_core *core, tr_span b
 void tr_block_cut_short(tr_block *block);
 /* These take NULL. */
 void tr_block_free(tr_block *block);
-void tr_block_lane_free(tr_block_lane *lane);
+void tr_block_lane_free(tr_block_lane *lane, unsigned thread);

@@ -79,7 +79,7 @@ static void release(tr_blocks *self) {
     for (uint32_t i = 0; i < self->launch->block_dim; i++)
         tr_block_free(self->items[i]);
     for (uint32_t i = 0; i < self->plan.core_count; i++)
-        tr_block_lane_free(self->lanes[i]);
+        tr_block_lane_free(self->lanes[i], i);
     free(self->lanes);
     tr_precedents_keep(self->precedents);
     free(self->items);
