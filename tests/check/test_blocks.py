@@ -15,6 +15,7 @@ DEEDS = {
     "by-pointers": None,
     "by-references": None,
     "leaks": ("leak", "// leak"),
+    "overreads": ("local-bounds", "// overreads"),
     "prints": None,
     "meets": None,
     "overlaps": ("core-race", "DataCopy(note[block * 8]"),
@@ -119,13 +120,14 @@ def test_a_kernel_with_a_static_variable_runs_once(toprope, parts):
 KERNEL = "op_kernel/abs_custom.cpp"
 MIXED = "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); if ASCEND_IS_AIC { return; }"
 CALLS = """
-import numpy as np, sys, toprope
+import numpy as np, sys, toprope, warnings
+warnings.simplefilter("error")
 x = np.linspace(-3, 4, 1 << 15, dtype=np.float32)
 for auto_sync in sys.argv[2:]:
     try:
         toprope.load(sys.argv[1], check=True, auto_sync=auto_sync == "auto")(x)
         print("sound")
-    except toprope.KernelError as error:
+    except (toprope.KernelError, toprope.KernelWarning) as error:
         print(error.report.findings[0].rule)
 """
 
@@ -139,6 +141,12 @@ def test_an_earlier_call_with_other_options_excuses_nothing(toprope):
     project = toprope.copy("ops/abs")
     edit(project / KERNEL, "Abs(y, x, count);", "Abs(y, x, count), Abs(y, y, count);")
     assert verdicts(toprope, project, "auto", "auto", "none") == ["sound", "sound", "pipe-race"]
+
+
+def test_each_call_gets_its_warnings(toprope):
+    project = toprope.copy("ops/abs")
+    edit(project / KERNEL, "yQueue.FreeTensor(y);", "")
+    assert verdicts(toprope, project, "auto", "auto", "auto") == ["leak"] * 3
 
 
 def test_a_later_call_still_shows_that_a_blocks_cores_read_the_same(toprope):

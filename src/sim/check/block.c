@@ -125,7 +125,7 @@ static bool is_due_for_digest(tr_block *block, const tr_event *event) {
 /* Under a checker */
 
 static bool can_set_precedent(const tr_checker *checker) {
-    return !checker->report_count && !checker->has_seen_values && !checker->is_in_doubt;
+    return !checker->has_seen_values && !checker->is_in_doubt;
 }
 
 static void give_up_course(tr_block *block, const tr_core *core) {
@@ -139,8 +139,9 @@ static void end_checked(tr_block *block, const tr_core *core) {
         tr_checker_conclude(checker);
     if (!findings_stand(checker))
         tr_attempt_give_up(&block->all->attempt);
-    if (block->course && core && can_set_precedent(checker)) {
-        tr_precedents_add(block->all->precedents, &block->digests);
+    if (block->course && core && can_set_precedent(checker) && tr_checker_findings_follow_course(checker)) {
+        tr_precedents_add(block->all->precedents, &block->digests,
+                          checker->report_count ? (long)tr_core_who(core)->block : TR_NO_WARNINGS);
         drop_course(block, core);
     } else if (block->course) {
         give_up_course(block, core);
@@ -183,6 +184,7 @@ __attribute__((noinline)) static void reconsider(tr_block *block, tr_core *core,
          ((is_instruction && event->instruction.row->pipe == TR_PIPE_S) || !findings_stand(checker))))
         tr_attempt_give_up(&block->all->attempt);
     block->reports = checker->report_count;
+    checker->has_seen_values |= block->course && !tr_checker_findings_follow_course(checker);
     if (!(is_instruction && event->instruction.is_streak) && tr_attempt_is_given_up(&block->all->attempt))
         tr_core_leave_attempt(core);
     if (checker->conflicts.list.count)
@@ -240,14 +242,18 @@ static void recycle(tr_block *block, const tr_core *core) {
 
 __attribute__((noinline)) static void compare_course(tr_block *block, tr_core *core, const tr_event *event) {
     bool is_due = block->events % TR_EVENTS_PER_DIGEST == 0 || is_last(block, event);
-    block->has_left_precedents =
-        block->has_left_precedents || tr_attempt_is_given_up(&block->all->attempt) ||
-        (is_due && !tr_precedents_have(block->all->precedents, (block->events - 1) / TR_EVENTS_PER_DIGEST,
-                                       block->course->digest));
+    tr_precedent *followed =
+        is_due && !block->has_left_precedents
+            ? tr_precedents_find(block->all->precedents, (block->events - 1) / TR_EVENTS_PER_DIGEST,
+                                 block->course->digest, tr_core_who(core)->block)
+            : NULL;
+    block->has_left_precedents |= (is_due && !followed) || tr_attempt_is_given_up(&block->all->attempt);
     if (block->has_left_precedents) {
         if (!(event->kind == TR_EVENT_INSTRUCTION && event->instruction.is_streak))
             start_again(block, core);
     } else if (event->kind == TR_EVENT_CORE_END && !--block->cores_left) {
+        if (followed && followed->warned_block != TR_NO_WARNINGS)
+            followed->followers++;
         end_followed(block, core);
         recycle(block, core);
     }

@@ -49,11 +49,14 @@ static bool launch_stands(tr_blocks *self, tr_footprint *all) {
     return true;
 }
 
-static void hand_over(tr_blocks *self, tr_block *own, tr_findings *findings) {
+static void hand_over(tr_blocks *self, uint32_t block, tr_findings *findings) {
+    tr_block *own = self->items[block];
     static const unsigned flags[] = {[TR_USE_WRITE] = TR_ACCESS_WRITE,
                                      [TR_USE_ATOMIC] = TR_ACCESS_READ | TR_ACCESS_WRITE | TR_ACCESS_ATOMIC,
                                      [TR_USE_READ] = TR_ACCESS_READ,
                                      [TR_USE_SCALAR_READ] = TR_ACCESS_READ};
+    for (size_t i = 0; i < own->findings.count; i++)
+        own->findings.items[i].count *= tr_precedents_warned_with(self->precedents, block);
     tr_findings_merge(findings, &own->findings);
     for (size_t i = 0; i < self->launch->subscriber_count; i++) {
         const tr_subscriber *subscriber = &self->launch->subscribers[i];
@@ -125,7 +128,7 @@ static bool attempt_stands(const tr_launch *launch, tr_check_options options, bo
         undo(&self);
     for (uint32_t i = 0; stands && i < launch->block_dim; i++)
         if (self.items[i])
-            hand_over(&self, self.items[i], findings);
+            hand_over(&self, i, findings);
     tr_findings_free(&machines);
     release(&self);
     if (reason)

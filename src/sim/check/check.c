@@ -247,6 +247,15 @@ static bool is_overshadowed(const tr_checker *checker, const tr_check_finding *m
     return false;
 }
 
+bool tr_checker_findings_follow_course(const tr_checker *checker) {
+    for (size_t i = 0; i < checker->findings.count; i++) {
+        const tr_finding *made = &checker->findings.items[i].finding;
+        if (!rules[made->rule]->follows_course || !made->line) /* those with none are told apart by words */
+            return false;
+    }
+    return true;
+}
+
 void tr_checker_conclude(tr_checker *checker) {
     for (size_t i = 0; i < TR_LENGTH(rules); i++)
         if (rules[i]->conclude && applies(checker->listeners, rules[i]))

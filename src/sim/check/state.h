@@ -20,6 +20,8 @@ typedef struct tr_check_rule {
     bool judges_strays; /* so it applies to unchecked launches too */
     /* It needs to see all blocks. by_blocks.c gives up wherever it might find something. */
     bool spans_blocks;
+    /* A block's course decides how many warnings it gives on each line, and not only whether it gives any. */
+    bool follows_course;
     /* It judges an instruction by the record, its effects and where the buffers lie. So it need not see the
      * repeats of one that had no finding, */
     bool skips_repeats;
@@ -112,6 +114,7 @@ struct tr_checker {
 void tr_checker_begin_block(tr_checker *checker, const tr_launch_plan *plan, tr_core_entry *cores,
                             const tr_images *images);
 void tr_checker_follow(tr_checker *checker, tr_core *machine, const tr_event *event);
+bool tr_checker_findings_follow_course(const tr_checker *checker);
 void tr_checker_conclude(tr_checker *checker);
 void tr_checker_take_findings(tr_checker *checker, tr_findings *findings);
 

@@ -36,8 +36,10 @@ static void on_event(tr_checker *checker, const tr_event *event) {
     }
 }
 
-const tr_check_rule tr_check_alignment = {
-    .events = TR_EVENT_BIT(TR_EVENT_INSTRUCTION), .skips_local_repeats = true, .on_event = on_event};
+const tr_check_rule tr_check_alignment = {.events = TR_EVENT_BIT(TR_EVENT_INSTRUCTION),
+                                          .skips_local_repeats = true,
+                                          .follows_course = true,
+                                          .on_event = on_event};
 
 /* PAGE
 An error when a local operand does not start where the instruction needs it to: on 32 bytes in UB and L1 for most,

@@ -79,6 +79,7 @@ static void on_event(tr_checker *checker, const tr_event *event) {
 const tr_check_rule tr_check_capacity = {.events = TR_EVENT_BIT(TR_EVENT_RESERVE) |
                                                    TR_EVENT_BIT(TR_EVENT_PIPE_OPEN) |
                                                    TR_EVENT_BIT(TR_EVENT_PIPE_CLOSE),
+                                         .follows_course = true,
                                          .on_event = on_event,
                                          .core_state_bytes = sizeof(live_pipes)};
 

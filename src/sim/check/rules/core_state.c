@@ -87,6 +87,7 @@ const tr_check_rule tr_check_core_state = {
     .events = TR_EVENT_BIT(TR_EVENT_INSTRUCTION) | TR_EVENT_BIT(TR_EVENT_CORE_END) |
               TR_EVENT_BIT(TR_EVENT_PIPE_OPEN) | TR_EVENT_BIT(TR_EVENT_SET_REGISTER),
     .skips_repeats = true,
+    .follows_course = true,
     .on_event = on_event,
     .core_state_bytes = sizeof(core_modes)};
 

@@ -115,6 +115,7 @@ static void release(void *state) {
 
 const tr_check_rule tr_check_cross_core_flag = {.events = TR_EVENT_BIT(TR_EVENT_SIGNAL) |
                                                           TR_EVENT_BIT(TR_EVENT_AWAITED),
+                                                .follows_course = true,
                                                 .on_event = on_event,
                                                 .state_bytes = sizeof(all_series),
                                                 .release = release};

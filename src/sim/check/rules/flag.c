@@ -192,6 +192,7 @@ static void conclude(tr_checker *checker) {
 const tr_check_rule tr_check_flag = {
     .events = TR_EVENT_BIT(TR_EVENT_SET_FLAG) | TR_EVENT_BIT(TR_EVENT_WAIT_FLAG) |
               TR_EVENT_BIT(TR_EVENT_PIPE_BARRIER) | TR_EVENT_BIT(TR_EVENT_CORE_END),
+    .follows_course = true,
     .on_event = on_event,
     .conclude = conclude,
     .core_state_bytes = sizeof(raised_flags)};

@@ -23,8 +23,10 @@ static void on_event(tr_checker *checker, const tr_event *event) {
     }
 }
 
-const tr_check_rule tr_check_leak = {
-    .events = TR_EVENT_BIT(TR_EVENT_PIPE_CLOSE) | TR_EVENT_BIT(TR_EVENT_CORE_END), .on_event = on_event};
+const tr_check_rule tr_check_leak = {.events =
+                                         TR_EVENT_BIT(TR_EVENT_PIPE_CLOSE) | TR_EVENT_BIT(TR_EVENT_CORE_END),
+                                     .follows_course = true,
+                                     .on_event = on_event};
 
 /* PAGE
 A warning when a queue's tensor is still taken, or still queued, at the end of the kernel. With one more tile the

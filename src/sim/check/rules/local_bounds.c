@@ -52,8 +52,10 @@ static void on_event(tr_checker *checker, const tr_event *event) {
     }
 }
 
-const tr_check_rule tr_check_local_bounds = {
-    .events = TR_EVENT_BIT(TR_EVENT_INSTRUCTION), .skips_repeats = true, .on_event = on_event};
+const tr_check_rule tr_check_local_bounds = {.events = TR_EVENT_BIT(TR_EVENT_INSTRUCTION),
+                                             .skips_repeats = true,
+                                             .follows_course = true,
+                                             .on_event = on_event};
 
 /* PAGE
 An access that leaves its tensor's own buffer, even if it stays inside the memory. The finding names the buffer

@@ -92,6 +92,7 @@ static void on_event(tr_checker *checker, const tr_event *event) {
 
 const tr_check_rule tr_check_queue = {.events = TR_EVENT_BIT(TR_EVENT_INSTRUCTION) |
                                                 TR_EVENT_BIT(TR_EVENT_FREE) | TR_EVENT_BIT(TR_EVENT_ENQUEUE),
+                                      .follows_course = true,
                                       .on_event = on_event};
 
 /* PAGE

@@ -172,6 +172,7 @@ const tr_check_rule tr_check_unsupported_on_soc = {
               TR_EVENT_BIT(TR_EVENT_PIPE_BARRIER) | TR_EVENT_BIT(TR_EVENT_SET_FLAG) |
               TR_EVENT_BIT(TR_EVENT_MISUSE),
     .skips_repeats = true,
+    .follows_course = true,
     .on_event = on_event};
 
 /* PAGE
