@@ -119,6 +119,7 @@ def test_a_kernel_with_a_static_variable_runs_once(toprope, parts):
 
 KERNEL = "op_kernel/abs_custom.cpp"
 MIXED = "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); if ASCEND_IS_AIC { return; }"
+CORES = 8  # of abs, for 2^15 floats
 CALLS = """
 import numpy as np, sys, toprope, warnings
 warnings.simplefilter("error")
@@ -128,25 +129,25 @@ for auto_sync in sys.argv[2:]:
         toprope.load(sys.argv[1], check=True, auto_sync=auto_sync == "auto")(x)
         print("sound")
     except (toprope.KernelError, toprope.KernelWarning) as error:
-        print(error.report.findings[0].rule)
+        print(error.report.findings[0].rule, error.report.json["findings"][0]["count"])
 """
 
 
 def verdicts(toprope, project, *calls):
     env = {**toprope.env, "PYTHONPATH": str(BUILD / "python")}
-    return run(sys.executable, "-c", CALLS, project, *calls, env=env).split()
+    return run(sys.executable, "-c", CALLS, project, *calls, env=env).splitlines()
 
 
 def test_an_earlier_call_with_other_options_excuses_nothing(toprope):
     project = toprope.copy("ops/abs")
     edit(project / KERNEL, "Abs(y, x, count);", "Abs(y, x, count), Abs(y, y, count);")
-    assert verdicts(toprope, project, "auto", "auto", "none") == ["sound", "sound", "pipe-race"]
+    assert verdicts(toprope, project, "auto", "auto", "none") == ["sound", "sound", f"pipe-race {CORES}"]
 
 
 def test_each_call_gets_its_warnings(toprope):
     project = toprope.copy("ops/abs")
     edit(project / KERNEL, "yQueue.FreeTensor(y);", "")
-    assert verdicts(toprope, project, "auto", "auto", "auto") == ["leak"] * 3
+    assert verdicts(toprope, project, "auto", "auto", "auto") == [f"leak {CORES}"] * 3
 
 
 def test_a_later_call_still_shows_that_a_blocks_cores_read_the_same(toprope):
@@ -154,4 +155,4 @@ def test_a_later_call_still_shows_that_a_blocks_cores_read_the_same(toprope):
     edit(project / "op_host/abs_custom.cpp", "SetBlockDim(cores)", "SetBlockDim((cores + 1) / 2)")
     edit(project / KERNEL, "(x) + start", "(x) + start - core % 2 * tiling.coreLength")
     edit(project / KERNEL, "    TPipe pipe;", MIXED + "    TPipe pipe;")
-    assert verdicts(toprope, project, "auto", "auto", "auto") == ["core-count"] * 3
+    assert verdicts(toprope, project, "auto", "auto", "auto") == ["core-count 1"] * 3
