@@ -192,10 +192,12 @@ __attribute__((noinline)) static void reconsider(tr_block *block, tr_core *core,
 }
 
 __attribute__((noinline)) static void extend_course(tr_block *block, tr_core *core, const tr_event *event) {
-    if (!can_set_precedent(block->checker) || !tr_course_follow(block->course, core, event))
+    if (!can_set_precedent(block->checker) || !tr_course_follow(block->course, core, event)) {
         give_up_course(block, core);
-    else if (is_due_for_digest(block, event))
+        tr_core_keep_trail(core, false);
+    } else if (is_due_for_digest(block, event)) {
         *TR_APPEND(&block->digests) = block->course->digest;
+    }
 }
 
 static void check_event(void *context, tr_core *core, const tr_event *event) {
@@ -205,7 +207,7 @@ static void check_event(void *context, tr_core *core, const tr_event *event) {
     if (checker->is_in_doubt || checker->report_count != block->reports || checker->conflicts.list.count ||
         tr_attempt_is_given_up(&block->all->attempt))
         reconsider(block, core, event);
-    if (block->course && !(TR_EVENT_BIT(event->kind) & TR_ROUTINE_EVENTS))
+    if (block->course && !tr_trail_covers(event))
         extend_course(block, core, event);
     if (event->kind == TR_EVENT_INSTRUCTION && checker->step.writes_globally)
         journal_stores(block, event->instruction.is_streak);
@@ -261,6 +263,8 @@ __attribute__((noinline)) static void compare_course(tr_block *block, tr_core *c
 
 static void follow_event(void *context, tr_core *core, const tr_event *event) {
     tr_block *block = context;
+    if (tr_trail_covers(event))
+        return;
     if (block->has_left_precedents || !tr_course_follow(block->course, core, event))
         block->has_left_precedents = true;
     else if (!is_due_for_digest(block, event) && event->kind != TR_EVENT_CORE_END)
@@ -297,8 +301,7 @@ void tr_block_begin_core(void *blocks, tr_core *core, const tr_event *event) {
     tr_block *block = all->items[index];
     if (!block->cores_left)
         begin_block(block, core);
-    if (block->course)
-        tr_core_keep_trail(core);
+    tr_core_keep_trail(core, block->course);
     tr_core_listen(core, block->checker ? USUAL_EVENTS : USUAL_EVENTS & ~TR_ROUTINE_EVENTS,
                    block->checker ? check_event : follow_event, block);
     (block->checker ? check_event : follow_event)(block, core, event);

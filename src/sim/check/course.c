@@ -22,18 +22,18 @@ static uint64_t of_access(const tr_course *course, const tr_instruction *record,
     return tr_mix(digest, access->lanes[0], access->lanes[1]);
 }
 
-/* What a repeat has in common with it. */
 __attribute__((noinline)) static uint64_t of_record(const tr_course *course, const tr_event *event) {
     const tr_instruction *record = event->instruction.record;
     const tr_effects *effects = event->instruction.effects;
     uint64_t digest = tr_mix(tr_mix_site(event->site, record->opcode), (uintptr_t)effects->bad_parameter,
                              record->extent | record->mode << 8 | event->instruction.is_streak << 16 |
                                  (uint64_t)effects->dropped_bytes << 32);
-    for (const tr_operand *each = record->operand; each < record->operand + record->operand_count; each++)
-        digest =
-            tr_mix(digest, each->memory == TR_MEMORY_GM ? 0 : (uintptr_t)each->address - course->local_start,
-                   each->memory | each->dtype << 8 |
-                       (uint64_t)(each->memory == TR_MEMORY_GM ? 0 : each->bytes) << 32);
+    for (const tr_operand *each = record->operand; each < record->operand + record->operand_count; each++) {
+        bool is_global = each->memory == TR_MEMORY_GM;
+        uint64_t place = is_global ? 0 : (uintptr_t)each->address - course->local_start;
+        digest = tr_mix(tr_mix(digest, place, each->memory | each->dtype << 8), is_global ? 0 : each->bytes,
+                        each->buffer);
+    }
     for (size_t i = 0; i < effects->accesses.count; i++)
         digest = of_access(course, record, &effects->accesses.items[i], digest);
     return digest;
@@ -91,7 +91,7 @@ __attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *
     if (!area || (uintptr_t)hull.end > area->end || !is_plain(access, area) || access->alignment ||
         access->documented_alignment)
         return false;
-    course->digest = tr_mix(course->digest, of_area(course, area), access->bytes);
+    course->digest = tr_mix(course->digest, of_area(course, area), 0);
     if (area->is_unrecorded)
         return true;
 
@@ -132,6 +132,7 @@ static bool follow_globals(tr_course *course, tr_core *core, const tr_event *eve
             tr_access_is_column(each) && !each->alignment && tr_column_adjoins(last, last->bytes, each)) {
             joined = *last;
             joined.bytes += each->bytes;
+            course->digest = tr_mix(course->digest, (uint64_t)(end - each), 0);
             last = &joined;
         } else if (last && !follow_global(course, core, event, last)) {
             return false;
@@ -145,16 +146,10 @@ static bool follow_globals(tr_course *course, tr_core *core, const tr_event *eve
 __attribute__((noinline)) static bool follow_instruction(tr_course *course, tr_core *core,
                                                          const tr_event *event) {
     const tr_instruction *record = event->instruction.record;
-    uint64_t unkept = 0, *known = event->instruction.note ? event->instruction.note : &unkept, handles = 0;
-    if (!*known)
-        *known = of_record(course, event);
-    bool is_global = false;
-    for (const tr_operand *each = record->operand; each < record->operand + record->operand_count; each++) {
-        handles = handles * UINT64_C(0x9e3779b97f4a7c15) + each->buffer;
-        is_global |= each->memory == TR_MEMORY_GM;
-    }
-    course->digest = tr_mix(course->digest, handles, *known ^ tr_core_trail(core));
-    return !event->instruction.stray_operands && (!is_global || follow_globals(course, core, event));
+    bool is_in_trail = event->instruction.is_in_trail;
+    course->digest = tr_mix(course->digest, is_in_trail ? 0 : of_record(course, event), tr_core_trail(core));
+    return !event->instruction.stray_operands &&
+           (!(is_in_trail || tr_instruction_is_global(record)) || follow_globals(course, core, event));
 }
 
 /* Areas that the launch does not name are numbered as they are met, so their order must not count. */

@@ -41,7 +41,7 @@ uint64_t tr_course_setting(const tr_launch_plan *attempt, const tr_images *image
 tr_course *tr_course_new(const tr_launch_plan *attempt, const tr_images *images, bool keeps_places);
 /* `journal` is told of the block's stores, unless it is NULL. */
 void tr_course_begin(tr_course *course, tr_journal *journal);
-/* For each event but the routine ones, of cores that keep their trails (sim/machine/trail.h). False at an
+/* For each event that its core's trail does not cover (sim/machine/trail.h). False at an
  * event that a digest cannot stand for. The course is then of no use, and the event must not take effect
  * without a checker. */
 bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event);

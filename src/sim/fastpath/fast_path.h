@@ -15,8 +15,8 @@
  * of a core that a signal stops, and the result of a kernel that overwrites an input through a raw pointer
  * without waiting for its load, which on the chip is a race.
  *
- * In an attempt (sim/machine/attempt.h) every instruction is described and announced, and is then deferred
- * and fused all the same.
+ * In an attempt (sim/machine/attempt.h) every instruction is announced or added to the core's trail, and is
+ * then deferred and fused all the same.
  *
  * The one switch is tr_launch.plain. fast_path.c decides what each core may do, and submit.c picks the short
  * cut that fits an instruction. The machine knows this module only as a tr_core_hooks. */
@@ -32,7 +32,8 @@
 struct tr_fast_core {
     tr_fast_mode mode; /* never TR_FAST_WATCHED, which only the kernel is shown */
     bool is_watched;
-    bool exposed; /* the kernel can reach the Unified Buffer without a record, so the mode stays eager */
+    bool is_bounded; /* the current record's bounds have been enforced */
+    bool exposed;    /* the kernel can reach the Unified Buffer without a record, so the mode stays eager */
     tr_deferral deferral;
     tr_tiles tiles;
 };
@@ -66,5 +67,11 @@ void tr_fast_path_finish(tr_core *core);
 /* submit.c: these stand in for tr_execute. */
 void tr_fast_path_submit(tr_core *core, const tr_instruction *instruction);
 void tr_fast_path_submit_watched(tr_core *core, const tr_instruction *instruction);
+void tr_fast_path_submit_scalar(tr_core *core, const tr_instruction *instruction);
+bool tr_fast_path_may_defer(tr_opcode opcode);
+/* The length of a copy of one run between the Unified Buffer and global memory, within its tensors; or 0. */
+uint64_t tr_fast_path_simple_run(tr_core *core, const tr_instruction *instruction);
+
+/* heard.c: and these in an attempt. */
 void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction);
 void tr_fast_path_submit_dry(tr_core *core, const tr_instruction *instruction);

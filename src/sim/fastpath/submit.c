@@ -5,7 +5,6 @@
 #include "sim/isa/copy/bytes.h"
 #include "sim/isa/copy/rows.h"
 #include "sim/isa/maths/rows.h"
-#include "sim/machine/attempt.h"
 #include "sim/machine/bounds.h"
 
 #include <string.h>
@@ -14,9 +13,7 @@
 #define NOINLINE __attribute__((noinline)) static
 
 enum {
-    MOST_SCALAR_RECORDS = 16,
-    RECORD_BYTES = 256, /* that are copied in the time that a record takes */
-    MOST_DEBT_BYTES = 64 << 10
+    MOST_SCALAR_RECORDS = 16
 };
 
 static tr_submitter *submitters[TR_OPCODE_COUNT];
@@ -29,7 +26,7 @@ static void submit_plainly(tr_core *core, const tr_instruction *instruction) {
 NOINLINE void submit_any(tr_core *core, const tr_instruction *instruction) {
     const tr_instruction_row *row = &tr_instruction_table[instruction->opcode];
     tr_fast_path_flush(core);
-    if (core->events /* so its bounds have been enforced */ || tr_is_surely_in_bounds(core, row, instruction))
+    if (core->fast->is_bounded || tr_is_surely_in_bounds(core, row, instruction))
         row->form->execute(row, instruction, &core->unit);
     else
         tr_execute(core, instruction);
@@ -224,19 +221,33 @@ static bool store_deferred(tr_core *core, uint8_t *to, const tr_operand *from, u
     return true;
 }
 
+/* The tensor in global memory, if a copy of one run stays within that and one in the Unified Buffer. */
+TR_ALWAYS_INLINE const tr_region *simple_region(tr_core *core, const tr_instruction *instruction,
+                                                uint64_t bytes) {
+    bool loads = instruction->operand[1].memory == TR_MEMORY_GM;
+    const tr_operand *local = &instruction->operand[!loads], *global = &instruction->operand[loads];
+    bool is_simple = local->memory == TR_MEMORY_UB && global->memory == TR_MEMORY_GM &&
+                     bytes - 1 < local->bytes && (loads || !core->unit.registers[TR_REGISTER_ATOMIC]);
+    const tr_region *region = is_simple ? tr_bounds_region(core, global->address) : NULL;
+    return bytes <= tr_bounds_bytes_left(region, global->address) ? region : NULL;
+}
+
+uint64_t tr_fast_path_simple_run(tr_core *core, const tr_instruction *instruction) {
+    uint64_t bytes =
+        tr_instruction_table[instruction->opcode].form == &tr_form_copy ? run_bytes(instruction) : 0;
+    return bytes && simple_region(core, instruction, bytes) ? bytes : 0;
+}
+
 static void submit_copy(tr_core *core, const tr_instruction *instruction) {
     const tr_operand *to = &instruction->operand[0], *from = to + 1;
     bool loads = from->memory == TR_MEMORY_GM;
-    const tr_operand *local = loads ? to : from, *global = loads ? from : to;
     uint64_t bytes = run_bytes(instruction);
     if (from->memory == TR_MEMORY_UB && to->memory == TR_MEMORY_UB) {
         submit_local_copy(core, instruction, bytes);
         return;
     }
-    bool is_simple = local->memory == TR_MEMORY_UB && global->memory == TR_MEMORY_GM &&
-                     bytes - 1 < local->bytes && (loads || !core->unit.registers[TR_REGISTER_ATOMIC]);
-    const tr_region *region = is_simple ? tr_bounds_region(core, global->address) : NULL;
-    if (!region || bytes > tr_bounds_bytes_left(region, global->address)) {
+    const tr_region *region = simple_region(core, instruction, bytes);
+    if (!region) {
         submit_any(core, instruction);
         return;
     }
@@ -257,7 +268,7 @@ static void count_scalar(tr_core *core, const tr_instruction *instruction) {
 }
 
 /* A read needs no flush in global memory, nor in a list of indices beside the rows that it selects. */
-static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
+void tr_fast_path_submit_scalar(tr_core *core, const tr_instruction *instruction) {
     count_scalar(core, instruction);
     const tr_operand *element = instruction->operand;
     bool reads = instruction->opcode == TR_OP_GET_VALUE;
@@ -283,7 +294,7 @@ static tr_submitter *submitter_for(const tr_instruction_row *row) {
     if (row->form == &tr_form_shift || row->form == &tr_form_cast)
         return row->form == &tr_form_cast ? submit_cast : submit_map;
     return row->form == &tr_form_copy     ? submit_copy
-           : row->form == &tr_form_scalar ? submit_scalar
+           : row->form == &tr_form_scalar ? tr_fast_path_submit_scalar
                                           : submit_any;
 }
 
@@ -310,35 +321,6 @@ void tr_fast_path_submit_watched(tr_core *core, const tr_instruction *instructio
     (is_watched ? submit_plainly : tr_fast_path_submit)(core, instruction);
 }
 
-static void open_streak(tr_core *core, const tr_instruction *instruction) {
-    const tr_operand *element = instruction->operand;
-    if (element->memory != TR_MEMORY_GM && instruction->count > element->bytes)
-        submit_scalar(core, instruction);
-    else
-        tr_streaks_open(core, instruction, NULL, submit_scalar);
-}
-
-/* Describing an instruction that is never deferred may read local memory. */
-void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction) {
-    tr_submitter *submit = submitters[instruction->opcode];
-    if (submit == submit_scalar)
-        open_streak(core, instruction);
-    else if (submit == submit_any || core->identity.kind == TR_CORE_CUBE)
-        submit_plainly(core, instruction);
-    else
-        tr_execute_by(core, instruction, tr_fast_path_submit);
-}
-
-/* Leaves the attempt once doing the work twice costs more than keeping what its stores replace. */
-void tr_fast_path_submit_dry(tr_core *core, const tr_instruction *instruction) {
-    tr_fast_path_submit_heard(core, instruction);
-    tr_submitter *submit = submitters[instruction->opcode];
-    bool is_deferred = core->fast->mode == TR_FAST_PENDING && !core->fast->deferral.setbacks;
-    uint64_t work = submit == submit_copy || instruction->opcode == TR_OP_GET_VALUE || is_deferred ? 0
-                    : submit == submit_scalar                ? MOST_DEBT_BYTES / 8
-                    : instruction->extent == TR_EXTENT_COUNT ? instruction->count * sizeof(float)
-                                                             : instruction->operand->bytes;
-    core->turn.spared_bytes -= (int64_t)(RECORD_BYTES + TR_MIN(work, MOST_DEBT_BYTES));
-    if (core->turn.spared_bytes < -MOST_DEBT_BYTES)
-        tr_core_leave_attempt(core);
+bool tr_fast_path_may_defer(tr_opcode opcode) {
+    return submitters[opcode] != submit_any;
 }

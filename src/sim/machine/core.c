@@ -202,8 +202,8 @@ void tr_core_release(tr_core *core) {
     unlock_idle_cores();
 }
 
-void tr_core_keep_trail(tr_core *core) {
-    core->keeps_trail = true;
+void tr_core_keep_trail(tr_core *core, bool keeps) {
+    core->keeps_trail = keeps;
 }
 
 void tr_core_listen(tr_core *core, uint32_t events, void (*on_event)(void *, tr_core *, const tr_event *),

@@ -88,7 +88,7 @@ struct tr_core {
     /* If set, it is given the core's events in place of the subscribers. */
     void (*listener)(void *context, tr_core *core, const tr_event *event);
     void *listener_context;
-    bool keeps_trail;
+    bool keeps_trail, is_in_trail; /* the second is of the current record */
     uint64_t trail;
     tr_core_hooks hooks;
     tr_core_state state;

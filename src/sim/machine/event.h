@@ -132,7 +132,7 @@ typedef struct tr_event {
              * repeats.h. */
             uint16_t number;
             bool is_repeat;
-            uint64_t *note; /* for the listener, or NULL. It is 0 until written, and lasts as `effects` do. */
+            bool is_in_trail; /* all of it but its place in global memory is: see trail.h */
         } instruction;
 
         struct {

@@ -23,7 +23,7 @@ void tr_execute_by(tr_core *core, const tr_instruction *instruction, tr_submitte
     if (core->pending_store.count | core->streaks.count)
         tr_core_catch_up(core);
     const tr_instruction_row *row = &tr_instruction_table[instruction->opcode];
-    tr_known_record *known = core->listener ? tr_repeats_find(core, row, instruction) : NULL;
+    tr_known_record *known = core->listener ? tr_repeats_find(core, instruction) : NULL;
     tr_effects *effects = known ? &known->effects : &core->effects;
     bool is_described = known && known->is_in_bounds,
          is_repeat = is_described && known->layout == core->layouts;
@@ -46,7 +46,7 @@ void tr_execute_by(tr_core *core, const tr_instruction *instruction, tr_submitte
     tr_event event = {TR_EVENT_INSTRUCTION, core->site,
                       .instruction = {instruction, row, effects, strays, core->strays,
                                       .number = known ? (uint16_t)(known - core->known_records + 1) : 0,
-                                      .is_repeat = is_repeat, .note = known ? &known->note : NULL}};
+                                      .is_repeat = is_repeat, .is_in_trail = core->is_in_trail}};
     bool is_omitted = core->is_dry && (!known || known->is_global) && tr_attempt_omits(core, &event);
     if (tr_core_announces(core, event.kind))
         tr_core_deliver(core, &event);

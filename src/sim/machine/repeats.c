@@ -33,17 +33,26 @@ __attribute__((constructor)) static void find_dependences(void) {
     }
 }
 
-/* Overwrites a key, and notes whether that changes it. */
+/* Overwrites a key, and notes whether that changes it. With no key, it sums a digest of the words instead. */
 typedef struct writer {
     uint64_t *next, changes;
+    uint64_t digest, held, position;
 } writer;
 
-static inline void put(writer *key, uint64_t word) {
-    key->changes |= *key->next ^ word;
-    *key->next++ = word;
+#define INLINE __attribute__((always_inline)) static inline
+
+INLINE void put(writer *key, uint64_t word) {
+    if (key->next) {
+        key->changes |= *key->next ^ word;
+        *key->next++ = word;
+    } else if (key->position++ % 2) {
+        key->digest += tr_mix(key->position * UINT64_C(0xa0761d6478bd642f), key->held, word);
+    } else {
+        key->held = word;
+    }
 }
 
-static inline void put_lanes(writer *key, const tr_instruction *record, const uint64_t *registers) {
+INLINE void put_lanes(writer *key, const tr_instruction *record, const uint64_t *registers) {
     put(key, record->extent == TR_EXTENT_MASK_REGISTER ? registers[TR_REGISTER_MASK_LOW] : record->count);
     if (record->extent == TR_EXTENT_COUNT)
         return;
@@ -53,8 +62,8 @@ static inline void put_lanes(writer *key, const tr_instruction *record, const ui
     put(key, registers[TR_REGISTER_MASK_COUNTS]);
 }
 
-static inline void put_copy(writer *key, const tr_instruction_row *row, const tr_instruction *record,
-                            const uint64_t *registers) {
+INLINE void put_copy(writer *key, const tr_instruction_row *row, const tr_instruction *record,
+                     const uint64_t *registers) {
     put(key, registers[TR_REGISTER_ATOMIC] | registers[TR_REGISTER_ATOMIC_DTYPE] << 8);
     if (tr_movement_of(row) == TR_MOVE_COUNT) {
         put(key, record->count);
@@ -88,44 +97,70 @@ static uintptr_t local_address(const tr_operand *operand) {
     return operand->memory == TR_MEMORY_GM ? 0 : (uintptr_t)operand->address;
 }
 
-tr_known_record *tr_repeats_find(tr_core *core, const tr_instruction_row *row, const tr_instruction *record) {
+static bool has_key(const tr_instruction *record) {
+    return dependences[record->opcode] != UNKNOWN && record->operand_count - 1u < TR_REPEAT_OPERANDS;
+}
+
+/* Local addresses count from `local_start`. Of a buffer's handle it has the bits in `handle_bits`. */
+INLINE void put_record(writer *key, const tr_instruction *record, const uint64_t *registers,
+                       uintptr_t local_start, uint32_t handle_bits) {
+    unsigned count = record->operand_count;
+    put(key, record->opcode | count << 16 | (uint64_t)record->extent << 24 | (uint64_t)record->mode << 32 |
+                 (uint64_t)record->repeats << 40);
+    put(key, (uintptr_t)record->site.where);
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < TR_REPEAT_OPERANDS; i++) {
+        const tr_operand *operand = &record->operand[i];
+        if (i == count)
+            break;
+        put(key, operand->memory == TR_MEMORY_GM ? 0 : (uintptr_t)operand->address - local_start);
+        put(key, operand->bytes | (uint64_t)(operand->buffer & handle_bits) << 32);
+        put(key, operand->block_stride | (uint64_t)operand->repeat_stride << 16 |
+                     (uint64_t)operand->memory << 32 | (uint64_t)operand->dtype << 40);
+    }
+    put(key, record->site.line);
     dependence depends_on = dependences[record->opcode];
-    unsigned count = record->operand_count, globals = 0;
-    if (depends_on == UNKNOWN || count - 1 >= TR_REPEAT_OPERANDS)
+    if (depends_on == LANES) {
+        put_lanes(key, record, registers);
+    } else if (depends_on == COPY) {
+        put_copy(key, &tr_instruction_table[record->opcode], record, registers);
+    } else if (depends_on == SORT) {
+        put(key, (uint64_t)record->scalar[0].integer);
+    } else {
+        const tr_record_field *field = record->parameters;
+        put(key, record->count);
+        put(key, field->record_bytes | (uint64_t)field->offset << 32);
+    }
+}
+
+bool tr_repeats_extend_trail(tr_core *core, const tr_instruction *record) {
+    if (!has_key(record))
+        return false;
+    if (core->pending_store.count | core->streaks.count)
+        tr_core_catch_up(core);
+    writer sum = {0};
+    put_record(&sum, record, core->unit.registers, (uintptr_t)core->unit.memory->first, UINT32_MAX);
+    core->trail = tr_mix(core->trail, sum.held, sum.digest);
+    return true;
+}
+
+tr_known_record *tr_repeats_find(tr_core *core, const tr_instruction *record) {
+    if (!has_key(record))
         return NULL;
     if (!core->known_records)
         core->known_records = tr_alloc(TR_KNOWN_RECORDS, sizeof *core->known_records);
     const tr_operand *operands = record->operand;
+    unsigned count = record->operand_count, globals = 0;
     uint64_t hash = local_address(operands) + 3 * local_address(operands + (count > 1)) +
                     ((uint64_t)record->site.line << 24) + ((uint64_t)record->opcode << 36);
     tr_known_record *known =
         &core->known_records[hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TR_KNOWN_RECORD_BITS)];
 
     writer key = {known->key};
-    put(&key, record->opcode | count << 16 | (uint64_t)record->extent << 24 | (uint64_t)record->mode << 32 |
-                  (uint64_t)record->repeats << 40);
-    put(&key, (uintptr_t)record->site.where);
-    put(&key, record->site.line);
     put(&key, core->acquisitions);
-    for (unsigned i = 0; i < count; i++) {
-        const tr_operand *operand = &operands[i];
-        globals |= (unsigned)(operand->memory == TR_MEMORY_GM) << i;
-        put(&key, local_address(operand));
-        put(&key, operand->bytes | (uint64_t)tr_buffer_index(operand->buffer) << 32);
-        put(&key, operand->block_stride | (uint64_t)operand->repeat_stride << 16 |
-                      (uint64_t)operand->memory << 32 | (uint64_t)operand->dtype << 40);
-    }
-    if (depends_on == LANES) {
-        put_lanes(&key, record, core->unit.registers);
-    } else if (depends_on == COPY) {
-        put_copy(&key, row, record, core->unit.registers);
-    } else if (depends_on == SORT) {
-        put(&key, (uint64_t)record->scalar[0].integer);
-    } else {
-        const tr_record_field *field = record->parameters;
-        put(&key, record->count);
-        put(&key, field->record_bytes | (uint64_t)field->offset << 32);
-    }
+    put_record(&key, record, core->unit.registers, 0, TR_MAX_BUFFERS - 1);
+    for (unsigned i = 0; i < count; i++)
+        globals |= (unsigned)(operands[i].memory == TR_MEMORY_GM) << i;
 
     known->is_in_bounds &= !key.changes && !(globals & (globals - 1));
     if (globals) {
@@ -140,7 +175,6 @@ tr_known_record *tr_repeats_find(tr_core *core, const tr_instruction_row *row, c
 void tr_repeats_keep(tr_known_record *known, const tr_instruction *record, bool strays) {
     known->is_in_bounds = !strays;
     known->keeps_to_tensors = true;
-    known->note = 0;
     for (size_t i = 0; i < known->effects.accesses.count; i++) {
         const tr_access *access = &known->effects.accesses.items[i];
         const tr_operand *operand = &record->operand[access->operand];

@@ -1,5 +1,7 @@
-/* A core's trail is a digest of its routine events, which are most of them. A subscriber that only compares
- * cores reads it at the other events, and so spares the core from announcing these. */
+/* A core's trail is a digest of its routine events, and of the instructions whose effects follow from their
+ * records (repeats.h). A subscriber that only compares cores reads it at the other events. If it wants no
+ * routine ones, the core need not describe those instructions either, but for what they touch in global
+ * memory. */
 #pragma once
 
 #include "sim/machine/event.h"
@@ -65,8 +67,21 @@ __attribute__((always_inline)) static inline uint64_t tr_trail_extended(uint64_t
     return tr_mix(trail, own, tr_mix_site(event->site, event->kind | small << 8));
 }
 
-/* From now on. */
-void tr_core_keep_trail(tr_core *core);
+static inline bool tr_instruction_is_global(const tr_instruction *record) {
+    bool is_global = false;
+    for (unsigned i = 0; i < record->operand_count; i++)
+        is_global |= record->operand[i].memory == TR_MEMORY_GM;
+    return is_global;
+}
+
+/* Whether the trail says all that the event does. */
+static inline bool tr_trail_covers(const tr_event *event) {
+    return event->kind == TR_EVENT_INSTRUCTION
+               ? event->instruction.is_in_trail && !tr_instruction_is_global(event->instruction.record)
+               : (TR_EVENT_BIT(event->kind) & TR_ROUTINE_EVENTS) != 0;
+}
+
+void tr_core_keep_trail(tr_core *core, bool keeps);
 uint64_t tr_core_trail(const tr_core *core);
 
 TR_END_C
