@@ -36,6 +36,18 @@ static size_t batch_reach(const batch *loaded) {
                   loaded->repeats * loaded->lanes->width);
 }
 
+/* Each repeat's lanes are one array. */
+static void load_rows(batch *loaded) {
+    const tr_lanes *lanes = loaded->lanes;
+    const tr_operand *source = loaded->source;
+    uint64_t step = tr_lanes_repeat_step(lanes, source);
+    if (tr_mask_end(lanes->last) < lanes->width)
+        memset(loaded->room, 0, (size_t)loaded->repeats * lanes->width * sizeof(float));
+    for (uint64_t i = 0, repeat = loaded->first; i < loaded->repeats; i++, repeat++)
+        tr_span_convert(loaded->room + i * lanes->width, TR_FLOAT32, source->address + repeat * step,
+                        source->dtype, tr_mask_end(tr_lanes_mask(lanes, repeat)));
+}
+
 static bool next_batch(batch *loaded) {
     const tr_lanes *lanes = loaded->lanes;
     const tr_operand *source = loaded->source;
@@ -53,6 +65,10 @@ static bool next_batch(batch *loaded) {
         }
         tr_span_convert(loaded->room, TR_FLOAT32, first, source->dtype, count);
         memset(loaded->room + count, 0, lanes_off * sizeof(float));
+        return true;
+    }
+    if (source->block_stride == 1 && tr_mask_is_prefix(lanes->mask) && tr_mask_is_prefix(lanes->last)) {
+        load_rows(loaded);
         return true;
     }
     for (unsigned i = 0; i < loaded->repeats; i++) {
