@@ -72,7 +72,7 @@ static void record_run(void *context, uint8_t *address, uint64_t bytes) {
 static bool is_plain(const tr_access *access, const tr_area *area) {
     if (area->region.for_host && area->region.owner)
         return false;
-    return access->flags == TR_ACCESS_READ ||
+    return access->flags == TR_ACCESS_READ || (!access->flags && area->is_constant) /* tensor(i) */ ||
            (access->flags == TR_ACCESS_WRITE && access->pipe != TR_PIPE_S && !area->is_constant);
 }
 

@@ -50,16 +50,16 @@ NOINLINE void compute_or_defer(tr_core *core, const tr_map *map) {
 
 /* Whether an instruction in bounds is one call of a routine, as its lanes are consecutive in every operand.
  */
-static bool is_flat(const tr_instruction *instruction, const tr_unit *unit, tr_map *map) {
+static bool is_flat(const tr_instruction *instruction, const tr_unit *unit, const tr_lanes *lanes,
+                    tr_map *map) {
     const tr_operand *operands = instruction->operand;
     unsigned sources = map->traits & TR_SOURCE_COUNT;
-    tr_lanes lanes = tr_map_lanes(instruction, unit, map->traits);
     map->span.out = operands[0].address;
     map->span.x = sources ? operands[1].address : NULL;
     map->span.y = sources == 2 ? operands[2].address : NULL;
-    map->span.count = tr_lanes_reach(&lanes);
+    map->span.count = tr_lanes_reach(lanes);
     for (unsigned i = 0; i <= sources; i++)
-        if (!tr_lanes_are_consecutive(&lanes, &operands[i]) ||
+        if (!tr_lanes_are_consecutive(lanes, &operands[i]) ||
             (i &&
              (operands[i].dtype != map->span.dtype || tr_span_overtakes(&map->span, operands[i].address))))
             return false;
@@ -74,9 +74,15 @@ NOINLINE void submit_map(tr_core *core, const tr_instruction *instruction) {
     }
     tr_map map = tr_map_of(instruction, &core->unit, tr_map_traits(row),
                            row->form == &tr_form_cast ? tr_span_cast : tr_span_compute);
-    if (is_flat(instruction, &core->unit, &map)) {
+    tr_lanes lanes = tr_map_lanes(instruction, &core->unit, map.traits);
+    if (is_flat(instruction, &core->unit, &lanes, &map)) {
         tr_lanes_leave_mask(instruction, core->unit.registers);
         compute_or_defer(core, &map);
+    } else if (row->form == &tr_form_elementwise && !lanes.dense &&
+               !tr_map_saturates(&core->unit, map.traits)) {
+        tr_fast_path_flush(core);
+        tr_lanes_leave_mask(instruction, core->unit.registers);
+        tr_map_compute_by_repeats(&map, instruction, &core->unit, &lanes);
     } else {
         tr_fast_path_flush(core);
         row->form->execute(row, instruction, &core->unit);

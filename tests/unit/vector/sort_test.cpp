@@ -67,27 +67,33 @@ template <typename T, bool proposals> void check_merge() {
         unsigned lists = trial.count = 2 + model.below(3);
         trial.repeats = lists == 4 && !stops_early ? 1 + model.below(3) : 1;
         for (uint32_t &length : trial.option)
-            length = 1 + model.below(18);
+            length = 1 + model.below(seed % 4 == 1 && trial.repeats == 1 ? 70 : 18);
         uint16_t taken[4] = {};
         for (size_t repeat = 0, done = 0; repeat < trial.repeats; repeat++) {
             std::vector<Scored> entries;
-            std::vector<unsigned> list_of;
+            size_t starts[4] = {};
             for (unsigned list = 0; list < lists; list++) {
                 float value = 4;
+                starts[list] = entries.size();
                 for (uint32_t i = 0; i < trial.option[list]; i++) {
-                    value -= static_cast<float>(model.below(3));
+                    value -=
+                        static_cast<float>(model.below(3)) - (seed % 8 == 2); // some lists are not sorted
                     model.preset(trial.offset[1] + (done + entries.size()) * record + score,
                                  static_cast<T>(value));
                     entries.push_back({value, entries.size()});
-                    list_of.push_back(list);
                 }
             }
-            sort_descending(entries, entries.size());
             std::fill(taken, taken + 4, 0);
             for (size_t i = 0; i < entries.size(); i++) {
-                unsigned list = list_of[entries[i].at];
+                auto head = [&](unsigned each) {
+                    return taken[each] < trial.option[each] ? entries[starts[each] + taken[each]].score
+                                                            : -1e9f;
+                };
+                unsigned list = 0;
+                for (unsigned other = 1; other < lists; other++)
+                    list = head(other) > head(list) ? other : list;
                 model.copy(trial.offset[0] + (done + i) * record,
-                           trial.offset[1] + (done + entries[i].at) * record, record);
+                           trial.offset[1] + (done + starts[list] + taken[list]) * record, record);
                 if (++taken[list] == trial.option[list] && stops_early)
                     break;
             }

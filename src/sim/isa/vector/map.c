@@ -101,8 +101,7 @@ static uint64_t compute_usual_repeats(tr_map *map, const tr_instruction *instruc
     return lanes->repeats - 1;
 }
 
-/* As on the chip, a repeat reads all of its lanes before it writes any, and sees what earlier ones wrote. */
-static void compute_by_repeats(tr_map *map, const tr_instruction *instruction, const tr_unit *unit,
+void tr_map_compute_by_repeats(tr_map *map, const tr_instruction *instruction, const tr_unit *unit,
                                const tr_lanes *lanes) {
     const tr_operand *operands = instruction->operand;
     unsigned sources = source_count(map->traits);
@@ -146,7 +145,7 @@ void tr_map_execute(tr_map *map, const tr_instruction *instruction, tr_unit *uni
         for (unsigned i = 0; i <= sources; i++)
             consecutive &= tr_lanes_are_consecutive(&lanes, &instruction->operand[i]);
         if (!consecutive || !compute_in_place(map, unit, start, tr_lanes_reach(&lanes)))
-            compute_by_repeats(map, instruction, unit, &lanes);
+            tr_map_compute_by_repeats(map, instruction, unit, &lanes);
     }
     tr_lanes_leave_mask(instruction, unit->registers);
 }

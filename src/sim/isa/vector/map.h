@@ -21,6 +21,10 @@ tr_map tr_map_of(const tr_instruction *instruction, const tr_unit *unit, unsigne
 void tr_map_describe(const tr_instruction_row *row, const tr_instruction *instruction, const tr_unit *unit,
                      unsigned traits, tr_effects *effects);
 void tr_map_execute(tr_map *map, const tr_instruction *instruction, tr_unit *unit);
+/* The part of that which suits any lanes. As on the chip, a repeat reads all of its lanes before it writes
+ * any, and sees what earlier ones wrote. */
+void tr_map_compute_by_repeats(tr_map *map, const tr_instruction *instruction, const tr_unit *unit,
+                               const tr_lanes *lanes);
 
 static inline unsigned tr_map_widest_bits(const tr_instruction *instruction, unsigned traits) {
     unsigned bits = tr_operand_bits(&instruction->operand[0]);

@@ -117,32 +117,41 @@ static uint64_t merge_step(const tr_instruction *instruction) {
     return total * record_bytes(instruction);
 }
 
-/* As the chip does it: the best of the lists' heads goes next, whether or not the lists are sorted. Each list
- * has `room` keys, of which the first `lengths` count. */
-static void order_heads(uint64_t *keys, const uint16_t lengths[TR_MERGED_LISTS], unsigned lists, size_t room,
-                        size_t count) {
-    uint64_t merged[count];
-    size_t taken[TR_MERGED_LISTS] = {0};
-    for (size_t i = 0; i < count; i++) {
+/* The keys of a merge's lists. */
+typedef struct keyed_lists {
+    uint64_t *first[TR_MERGED_LISTS];
+    uint16_t length[TR_MERGED_LISTS];
+    bool stops_early;
+} keyed_lists;
+
+/* As the chip does it: the best of the lists' heads goes next, whether or not the lists are sorted. */
+static size_t order_heads(uint64_t *keys, const keyed_lists *lists, size_t total, uint16_t *taken) {
+    uint64_t merged[total];
+    size_t count = 0;
+    memset(taken, 0, sizeof lists->length);
+    for (bool has_stopped = false; count < total && !has_stopped; count++) {
         unsigned best = 0;
-        merged[i] = UINT64_MAX;
-        for (unsigned list = 0; list < lists; list++)
-            if (taken[list] < lengths[list] && keys[list * room + taken[list]] < merged[i])
-                best = list, merged[i] = keys[list * room + taken[list]];
-        taken[best]++;
+        merged[count] = UINT64_MAX;
+        for (unsigned list = 0; list < TR_MERGED_LISTS; list++)
+            if (taken[list] < lists->length[list] && lists->first[list][taken[list]] < merged[count])
+                best = list, merged[count] = lists->first[list][taken[list]];
+        has_stopped = ++taken[best] == lists->length[best] && lists->stops_early;
     }
-    memcpy(keys, merged, sizeof merged);
+    memcpy(keys, merged, count * sizeof *keys);
+    return count;
 }
 
-/* How many records are merged before a list runs out. */
-static size_t stop_early(const uint64_t *keys, const size_t starts[TR_MERGED_LISTS + 1], uint16_t *taken) {
-    memset(taken, 0, TR_MERGED_LISTS * sizeof *taken);
-    for (size_t merged = 0;; merged++) {
-        uint32_t position = tr_key_position(keys[merged]);
-        unsigned list = (position >= starts[1]) + (position >= starts[2]) + (position >= starts[3]);
-        if (++taken[list] == starts[list + 1] - starts[list])
-            return merged + 1;
-    }
+/* How many records of sorted lists are merged, which may be only until one runs out. */
+static size_t count_taken(const keyed_lists *lists, uint16_t *taken) {
+    uint64_t last = UINT64_MAX;
+    for (unsigned list = 0; lists->stops_early && list < TR_MERGED_LISTS; list++)
+        if (lists->length[list])
+            last = TR_MIN(last, lists->first[list][lists->length[list] - 1]);
+    size_t count = 0;
+    for (unsigned list = 0; list < TR_MERGED_LISTS; count += taken[list++])
+        for (taken[list] = lists->length[list]; taken[list] && lists->first[list][taken[list] - 1] > last;)
+            taken[list]--;
+    return count;
 }
 
 /* Returns the bytes merged, and stores them if there is an `out`. Of equal scores the earlier list's goes
@@ -150,31 +159,35 @@ static size_t stop_early(const uint64_t *keys, const size_t starts[TR_MERGED_LIS
 static uint64_t merge_lists(const tr_instruction *instruction, uint64_t repeat, uint8_t *out,
                             uint16_t taken[TR_MERGED_LISTS]) {
     const tr_merge *merge = instruction->parameters;
-    size_t bytes = record_bytes(instruction), starts[TR_MERGED_LISTS + 1] = {0}, longest = 0;
+    keyed_lists lists = {.stops_early = merge->stops_early};
+    size_t bytes = record_bytes(instruction), total = 0, longest = 0;
     for (unsigned list = 0; list < TR_MERGED_LISTS; list++) {
-        taken[list] = (uint16_t)list_length(merge, list);
-        starts[list + 1] = starts[list] + taken[list];
-        longest = TR_MAX(longest, taken[list]);
+        total += lists.length[list] = (uint16_t)list_length(merge, list);
+        longest = TR_MAX(longest, lists.length[list]);
     }
-    size_t count = starts[TR_MERGED_LISTS], room = tr_keys_room(longest);
-    unsigned lists = count == starts[2] ? 2 : TR_MERGED_LISTS;
-    alignas(TR_KEYS_ALIGNMENT) uint8_t records[count * bytes];
-    alignas(TR_KEYS_ALIGNMENT) uint64_t keys[lists * room];
+    /* Each list has a run of its own, unless they all fit in one. */
+    size_t room = tr_keys_room(longest), runs = total <= TR_LEAST_KEYS              ? 1
+                                                : lists.length[2] | lists.length[3] ? TR_MERGED_LISTS
+                                                                                    : 2;
+    alignas(TR_KEYS_ALIGNMENT) uint8_t records[total * bytes];
+    alignas(TR_KEYS_ALIGNMENT) uint64_t keys[runs * room];
+    if (runs == 1)
+        tr_keys_pad(keys, total, room);
     bool are_sorted = true;
-    for (unsigned list = 0; list < lists; list++) {
-        if (taken[list]) {
-            const uint8_t *first = instruction->operand[1 + list].address + repeat * sizeof records;
-            memcpy(records + starts[list] * bytes, first, taken[list] * bytes);
-            are_sorted &= make_keys(keys + list * room, first, taken[list], starts[list], instruction);
-        }
-        tr_keys_pad(keys + list * room, taken[list], room);
+    for (size_t list = 0, start = 0; list < TR_MERGED_LISTS; start += lists.length[list++]) {
+        size_t length = lists.length[list];
+        lists.first[list] = keys + (runs == 1 ? start : list % runs * room);
+        if (runs > 1 && list < runs)
+            tr_keys_pad(lists.first[list], length, room);
+        if (!length)
+            continue;
+        const uint8_t *first = instruction->operand[1 + list].address + repeat * sizeof records;
+        memcpy(records + start * bytes, first, length * bytes);
+        are_sorted &= make_keys(lists.first[list], first, length, start, instruction);
     }
-    if (are_sorted)
-        tr_keys_sort(keys, lists * room, room, lists * room);
-    else
-        order_heads(keys, taken, lists, room, count);
-    if (merge->stops_early)
-        count = stop_early(keys, starts, taken);
+    size_t count = are_sorted ? count_taken(&lists, taken) : order_heads(keys, &lists, total, taken);
+    if (out && are_sorted)
+        tr_keys_sort(keys, runs * room, runs == 1 ? 1 : room, runs * room);
     if (out)
         move_records(out, records, keys, count, bytes);
     return count * bytes;
