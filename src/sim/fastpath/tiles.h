@@ -79,8 +79,11 @@ static inline bool tr_tiles_repeat(tr_tiles *tiles, const tr_instruction *instru
         step->scalar[0].integer != instruction->scalar[0].integer ||
         step->scalar[1].integer != instruction->scalar[1].integer)
         return false;
-    for (unsigned i = 0; i < step->operand_count; i++) {
+#pragma GCC unroll 3
+    for (unsigned i = 0; i < TR_SOURCES; i++) {
         const tr_operand *given = &instruction->operand[i];
+        if (i == step->operand_count)
+            break;
         if (given->address != step->address[i] || given->dtype != step->dtype[i] ||
             given->bytes < step->bytes[i])
             return false;

@@ -89,6 +89,7 @@ static void extend_overhang(tr_core *core, tr_memory memory, uint64_t end) {
         return;
     memset(core->unit.memory[memory].first + marked, TR_GARBAGE_BYTE, end - marked);
     core->overhang[memory] = (uint32_t)(end - capacity);
+    core->overhangs = true;
 }
 
 /* The offset of `bytes` more from the pool. The chip hands out addresses without looking, so a kernel that
@@ -136,7 +137,7 @@ void tr_buffers_fault_if_overhanging(tr_core *core, const char *call, const char
 }
 
 void tr_buffers_inspect_overhang(tr_core *core) {
-    for (int memory = 0; memory < TR_LOCAL_MEMORY_COUNT; memory++) {
+    for (int memory = 0; core->overhangs && memory < TR_LOCAL_MEMORY_COUNT; memory++) {
         const uint8_t *byte = core->unit.memory[memory].end, *end = byte + core->overhang[memory];
         while (byte < end && *byte == TR_GARBAGE_BYTE)
             byte++;

@@ -177,6 +177,7 @@ tr_status tr_core_acquire(tr_run *run, uint32_t index, unsigned thread, tr_core 
     core->acquisitions++;
     core->turn.thread = thread;
     core->must_stop = false;
+    memset(core->recent, 0, sizeof core->recent);
     become(core, index);
     if (!core->fiber_is_usable)
         tr_fiber_restart(&core->fiber, run_kernels);

@@ -79,6 +79,8 @@ struct tr_core {
     atomic_bool must_stop; /* set from another thread: the next instruction stops the core */
     tr_span own_code[2];   /* of the kernel, once must_stop is set */
     tr_core_turn turn;
+    tr_region recent[TR_RECENT_REGIONS];
+    uint32_t next_recent;
 
     /* Cleared for each core that this becomes */
     uint32_t index;
@@ -99,8 +101,7 @@ struct tr_core {
     uint8_t foreign_pipes, foreign_memories;  /* bits: those of the other kind of core */
     uint32_t filled[TR_LOCAL_MEMORY_COUNT];   /* garbage is written only as far as memory is used */
     uint32_t overhang[TR_LOCAL_MEMORY_COUNT]; /* bytes of garbage after each, where a buffer overhangs it */
-    tr_region recent[TR_RECENT_REGIONS];
-    uint32_t next_recent;
+    bool overhangs;
     uint32_t buffer_count; /* index 0, which is no buffer, included */
     uint32_t epoch, next_reused_index, open_pipes;
     uint32_t polls;

@@ -158,11 +158,16 @@ static size_t write_turns(tr_code *code, const layout *plan, unsigned first, uns
 static size_t write_loop(tr_code *code, const layout *plan, size_t afterwards) {
     const tr_loop_target *target = code->target;
     unsigned filling = plan->stages - 1, elements = plan->vectors * target->lanes;
-    size_t draining = write_turns(code, plan, filling, 2 * filling, filling);
-    target->jump(code, afterwards);
+    size_t draining[MOST_IN_FLIGHT];
+    for (unsigned i = 0; i < plan->stages; i++) {
+        draining[i] = write_turns(code, plan, filling + i, 2 * filling + i, filling + i);
+        target->jump(code, afterwards);
+    }
     size_t steady = code->bytes.count;
-    target->jump_unless_left(code, (filling + plan->stages) * elements, draining);
-    write_turns(code, plan, filling, filling + plan->stages, UINT_MAX);
+    for (unsigned i = 0; i < plan->stages; i++) {
+        target->jump_unless_left(code, plan->stages * elements, draining[i]);
+        write_turn(code, plan, filling + i, UINT_MAX);
+    }
     target->jump(code, steady);
     size_t start = code->bytes.count;
     target->jump_unless_left(code, plan->stages * elements, afterwards);
