@@ -269,10 +269,13 @@ static bool try_to_defer_load(tr_core *core, uint8_t *to, uint8_t dtype, const u
     return true;
 }
 
+bool tr_deferral_takes_loads(const tr_core *core) {
+    return !core->fast->deferral.keeps_all && core->run->may_defer_loads;
+}
+
 bool tr_deferral_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes) {
     size_t count = count_in(to, bytes);
-    return !core->fast->deferral.keeps_all && core->run->may_defer_loads &&
-           is_worth_deferring(core, to->dtype, count) &&
+    return tr_deferral_takes_loads(core) && is_worth_deferring(core, to->dtype, count) &&
            try_to_defer_load(core, to->address, to->dtype, from, count);
 }
 

@@ -54,6 +54,8 @@ static inline void tr_deferral_count_store(tr_deferral *state) {
     state->scalar_accesses = 0;
 }
 
+bool tr_deferral_takes_loads(const tr_core *core);
+
 /* These return false if the caller must flush the core and execute the instruction itself. */
 bool tr_deferral_compute(tr_core *core, const tr_map *map);
 bool tr_deferral_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes);

@@ -244,6 +244,32 @@ uint64_t tr_fast_path_simple_run(tr_core *core, const tr_instruction *instructio
     return bytes && simple_region(core, instruction, bytes) ? bytes : 0;
 }
 
+/* One run that ends within a block is a Duplicate of its filler, and then a load over most of that. */
+NOINLINE bool defer_padded_load(tr_core *core, const tr_instruction *instruction) {
+    const tr_operand *to = &instruction->operand[0], *from = to + 1;
+    tr_copy_layout layout =
+        tr_copy_layout_of(instruction, tr_movement_of(&tr_instruction_table[instruction->opcode]));
+    uint64_t width = tr_operand_bits(to) / 8, whole = layout.bytes + layout.after;
+    if (layout.bursts != 1 || layout.before || !layout.after || (width != 2 && width != 4) ||
+        layout.bytes % width || whole > to->bytes || !might_defer(core, layout.bytes / width) ||
+        !tr_deferral_takes_loads(core))
+        return false;
+    const tr_region *region = simple_region(core, instruction, layout.bytes);
+    if (!region || region->role != TR_REGION_INPUT)
+        return false;
+    tr_dtype words = width == 2 ? TR_UINT16 : TR_UINT32;
+    tr_elements filler = {to->address, .count = whole / width, .opcode = TR_OP_DUPLICATE, .dtype = words,
+                          .out_dtype = words};
+    for (uint64_t i = 0; i < width; i++)
+        filler.scalar[0].integer |=
+            (int64_t)tr_copy_filler(instruction->parameters, core->unit.registers[TR_REGISTER_PAD_VALUE],
+                                    from->address, i, width)
+            << 8 * i;
+    tr_fast_path_settle(core);
+    return tr_deferral_compute(core, &(tr_map){tr_span_routine(&filler), 0, filler}) &&
+           tr_deferral_load(core, to, from->address, layout.bytes);
+}
+
 static void submit_copy(tr_core *core, const tr_instruction *instruction) {
     const tr_operand *to = &instruction->operand[0], *from = to + 1;
     bool loads = from->memory == TR_MEMORY_GM;
@@ -254,7 +280,8 @@ static void submit_copy(tr_core *core, const tr_instruction *instruction) {
     }
     const tr_region *region = simple_region(core, instruction, bytes);
     if (!region) {
-        submit_any(core, instruction);
+        if (bytes || !defer_padded_load(core, instruction))
+            submit_any(core, instruction);
         return;
     }
     if (might_defer(core, bytes) && region->role == (loads ? TR_REGION_INPUT : TR_REGION_OUTPUT) &&

@@ -128,9 +128,8 @@ bool tr_tiles_load(tr_core *core, const tr_operand *to, const uint8_t *from, uin
     if (tiles->followed && !next_link(tiles)) /* a dry attempt leaves its store out */
         owe(tiles);
     if (!tiles->followed) {
-        tr_tile *tile = deferral->keeps_all || !core->run->may_defer_loads
-                            ? NULL
-                            : tile_that_starts(tiles, to->address, to->dtype, bytes);
+        tr_tile *tile =
+            !tr_deferral_takes_loads(core) ? NULL : tile_that_starts(tiles, to->address, to->dtype, bytes);
         if (!tile || !pays(tiles, tile->work))
             return false;
         tiles->followed = tile;

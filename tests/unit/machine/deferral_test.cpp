@@ -293,6 +293,40 @@ UNIT_TEST(gathered_rows_that_wait_to_be_stored_are_never_seen_to) {
     assert_true(waits > 500);
 }
 
+template <typename T> void pad_tiles(const Tensors<T> &tensors, unsigned seed, unsigned &deferred) {
+    tr_random random = {seed};
+    auto below = [&](uint32_t limit) { return static_cast<uint32_t>(tr_random_below(&random, limit)); };
+    TPipe pipe;
+    TBuf<> buffer;
+    pipe.InitBuffer(buffer, 2 * LENGTH * sizeof(T));
+    for (uint32_t tile = 0; tile < TILES; tile++) {
+        LocalTensor<T> x = buffer.Get<T>(), y = x[LENGTH];
+        uint32_t count = 1024 + below(1000);
+        auto right = static_cast<uint8_t>(below(2) * 3);
+        DataCopyPad(x, tensors.input.tensor()[tile * LENGTH + 1],
+                    DataCopyExtParams{1, count * uint32_t{sizeof(T)}, 0, 0, 0},
+                    DataCopyPadExtParams<T>{below(2) == 0, 0, right, static_cast<T>(1.5f)});
+        deferred += is_pending();
+        count += below(4) ? 0 : 32;
+        Muls(y, x, static_cast<T>(3.0f), count);
+        DataCopyPad(tensors.output.tensor()[tile * LENGTH], y,
+                    DataCopyExtParams{1, count * uint32_t{sizeof(T)}, 0, 0, 0});
+    }
+    DataCopy(tensors.output.tensor()[TILES * LENGTH], buffer.Get<T>(), LENGTH);
+}
+
+UNIT_TEST(a_deferred_load_leaves_its_filler) {
+    const Launch launch(false);
+    unsigned deferred = 0;
+    for (unsigned seed = 0; seed < 40; seed++) {
+        choose_instruction_set(seed / 2);
+        launch.expect_the_same(seed, [&] {
+            seed % 2 ? pad_tiles(launch.floats, seed, deferred) : pad_tiles(launch.halves, seed, deferred);
+        });
+    }
+    assert_true(deferred > 150);
+}
+
 UNIT_TEST(a_tensor_that_is_older_than_the_pipe_sees_what_was_loaded) {
     const Launch launch(false);
     launch.expect_the_same(0, [&] {
@@ -360,6 +394,7 @@ int main() {
         cmocka_unit_test(small_tiles_give_the_same_bytes_on_both_routes),
         cmocka_unit_test(rows_that_are_gathered_side_by_side_reach_the_output_in_one_store),
         cmocka_unit_test(gathered_rows_that_wait_to_be_stored_are_never_seen_to),
+        cmocka_unit_test(a_deferred_load_leaves_its_filler),
         cmocka_unit_test(a_tensor_that_is_older_than_the_pipe_sees_what_was_loaded),
         cmocka_unit_test(a_load_is_not_deferred_past_a_barrier_between_cores),
         cmocka_unit_test(an_input_that_overlaps_an_output_is_loaded_at_once),
