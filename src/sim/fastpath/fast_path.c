@@ -9,7 +9,9 @@
 
 enum {
     /* A longer copy hides the cost of its record, and might be deferred. */
-    INLINE_COPY_BYTES = 2 * TR_LEAST_DEFERRED - 1
+    INLINE_COPY_BYTES = 2 * TR_LEAST_DEFERRED - 1,
+    /* Elements of a batch that the next block may extend. No other thread can take that work over. */
+    MOST_HANDED_ON = 32768
 };
 
 /* Whether the core takes any short cut at all. */
@@ -62,6 +64,12 @@ void tr_fast_path_finish(tr_core *core) {
     tr_relays_finish(&core->fast->deferral.relays, core->unit.streams_stores);
 }
 
+static void wind_up(tr_core *core) {
+    const tr_tiles *tiles = &core->fast->tiles;
+    if (!tiles->batched || tiles->batch.count >= MOST_HANDED_ON || core->fast->is_watched)
+        tr_fast_path_finish(core);
+}
+
 /* A dry attempt changes no input. */
 static void flush_loads(tr_core *core) {
     if (core->fast->deferral.holds_inputs && !core->is_dry)
@@ -105,13 +113,22 @@ static void install(tr_core *core) {
         return;
     if (!core->fast)
         core->fast = tr_alloc(1, sizeof *core->fast);
-    memset(core->fast, 0, offsetof(tr_fast_core, deferral.ring));
-    core->fast->deferral.relays.made = core->fast->deferral.relays.added;
-    tr_tiles_begin(&core->fast->tiles, core->unit.soc);
+    tr_fast_core *fast = core->fast;
+    tr_tile *handed_on = core->turn.more_cores ? fast->tiles.batched : NULL;
+    memset(fast, 0, offsetof(tr_fast_core, deferral.ring));
+    tr_tiles_begin(&fast->tiles, core->unit.soc);
+    if (handed_on) {
+        fast->tiles.batched = handed_on;
+        fast->deferral.holds_inputs = true;
+        fast->mode = TR_FAST_PENDING;
+    } else {
+        fast->deferral.relays.made = fast->deferral.relays.added;
+    }
     core->hooks = (tr_core_hooks){.update = update,
                                   .flush = tr_fast_path_flush,
                                   .flush_loads = flush_loads,
                                   .finish = tr_fast_path_finish,
+                                  .wind_up = wind_up,
                                   .claim = claim};
     update(core);
 }

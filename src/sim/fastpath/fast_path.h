@@ -12,7 +12,7 @@
  * time: whatever else would read or write the Unified Buffer or an output flushes the deferred instructions
  * first, and so does whatever would let an input change under a deferred load. Any doubt, and so any fault,
  * takes the plain route. Three things can differ: which of two NaNs an operation passes on, the last stores
- * of a core that a signal stops, and the result of a kernel that overwrites an input through a raw pointer
+ * before a signal stops a core, and the result of a kernel that overwrites an input through a raw pointer
  * without waiting for its load, which on the chip is a race.
  *
  * In an attempt (sim/machine/attempt.h) every instruction is announced or added to the core's trail, and is
@@ -49,7 +49,7 @@ static inline void tr_fast_path_mark_pending(tr_core *core) {
 
 /* Before anything but tiles.c calls on deferral. */
 static inline void tr_fast_path_settle(tr_core *core) {
-    if (core->fast->tiles.followed || core->fast->tiles.owed_count)
+    if (core->fast->tiles.followed || core->fast->tiles.owed_count || core->fast->tiles.batched)
         tr_tiles_settle(core);
 }
 

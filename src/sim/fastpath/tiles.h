@@ -7,8 +7,8 @@
  * time, which covers the earlier ones.
  *
  * The store waits too. While each tile goes on where the last one ended, in its inputs and in its output,
- * they grow into a batch, which is computed as if it were one long tile. A kernel with raw pointers could see
- * that, so its stores are made at once. */
+ * they grow into a batch, which is computed as if it were one long tile. A short batch may go on in the next
+ * block. A kernel with raw pointers could see that, so its stores are made at once. */
 #pragma once
 
 #include "sim/fastpath/deferral.h"

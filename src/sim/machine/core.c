@@ -107,7 +107,7 @@ static void become(tr_core *core, uint32_t index) {
     core->buffers[0].tag = 0;
     core->finding_sites.count = 0;
     set_up_unit(core, run->plan.launch);
-    core->hooks = (tr_core_hooks){tr_execute, ignore, ignore, ignore, ignore, tr_core_fill};
+    core->hooks = (tr_core_hooks){tr_execute, ignore, ignore, ignore, ignore, ignore, tr_core_fill};
     tr_core_install_hooks(core);
 }
 
@@ -138,14 +138,17 @@ static void run_kernels(void) {
         launch->kernel.entry(launch->arguments);
         if (core->pending_store.count)
             tr_pointers_settle(core);
-        core->hooks.finish(core);
-        if (core->unit.streams_stores)
-            tr_isa_bytes.fence();
+        core->hooks.wind_up(core);
         tr_buffers_inspect_overhang(core);
         tr_watch_end_core(core);
         TR_ANNOUNCE(core, TR_EVENT_CORE_END);
         uint32_t next;
-        if (tr_scheduler_take_next(core, &next)) {
+        bool goes_on = tr_scheduler_take_next(core, &next);
+        if (!goes_on || next != core->index + 1)
+            core->hooks.finish(core);
+        if (core->unit.streams_stores)
+            tr_isa_bytes.fence();
+        if (goes_on) {
             clean_up(core);
             become(core, next);
             core->state = TR_CORE_RUNNING;
@@ -175,7 +178,7 @@ tr_status tr_core_acquire(tr_run *run, uint32_t index, unsigned thread, tr_core 
     core->run = run;
     core->thread = 0;
     core->acquisitions++;
-    core->turn.thread = thread;
+    core->turn = (tr_core_turn){thread};
     core->must_stop = false;
     memset(core->recent, 0, sizeof core->recent);
     become(core, index);

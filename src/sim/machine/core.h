@@ -23,6 +23,7 @@ typedef struct tr_core_hooks {
     void (*flush)(tr_core *core);       /* the machine is about to read local memory */
     void (*flush_loads)(tr_core *core); /* what the core has loaded may now be overwritten at its source */
     void (*finish)(tr_core *core);      /* the kernel has ended, so its stores must be made */
+    void (*wind_up)(tr_core *core);     /* the same, but some may wait if it goes on as the next block */
     /* The kernel may use a local memory below the offset `end` from now on. */
     void (*claim)(tr_core *core, tr_memory memory, uint64_t end);
 } tr_core_hooks;

@@ -81,6 +81,37 @@ UNIT_TEST(stores_that_wait_for_the_next_tile_are_never_seen_to) {
     assert_true(waits > 500);
 }
 
+UNIT_TEST(stores_that_wait_for_the_next_block_are_never_seen_to) {
+    constexpr uint32_t TILE = 1024;
+    Launch launch(false);
+    launch.blocks = 20;
+    unsigned waits = 0;
+    for (unsigned seed = 0; seed < 100; seed++) {
+        launch.expect_the_same(seed, [&] {
+            const auto block = static_cast<uint32_t>(GetBlockIdx());
+            tr_random random = {seed * 100 + block};
+            auto is_odd = [&] { return !tr_random_below(&random, 16); };
+            GlobalTensor<float> input = launch.floats.input.tensor(), output = launch.floats.output.tensor();
+            const uint32_t at = block * TILE, before = at - (block > 0);
+            waits += launch.floats.output[before] == 0;
+            if (is_odd())
+                launch.floats.output[OUTPUT_LENGTH - 1 - block] = output.GetValue(before);
+            if (is_odd())
+                output.SetValue(before, 0.5f);
+            if (is_odd())
+                return;
+            TPipe pipe;
+            const LocalTensor<float> x(TPosition::VECCALC, 0, TILE), y(TPosition::VECCALC, 8 * TILE, TILE);
+            if (is_odd())
+                DataCopy(output[before - before % 8], y, 8);
+            DataCopy(x, input[at + is_odd()], TILE);
+            Adds(y, x, is_odd() ? 5.0f : 3.0f, TILE);
+            DataCopy(output[is_odd() ? before : at], y, TILE);
+        });
+    }
+    assert_true(waits > 800);
+}
+
 UNIT_TEST(a_core_that_is_stopped_has_made_its_stores) {
     constexpr uint32_t TILE = 1024, COUNT = 8 * TILE;
     DeviceArray<float> input(COUNT), output(COUNT);
@@ -386,6 +417,7 @@ int main() {
         cmocka_unit_test(random_chains_give_the_same_values_as_their_tables),
         cmocka_unit_test(tiles_that_repeat_leave_what_each_would_have),
         cmocka_unit_test(long_chains_keep_their_values_where_a_loop_ends_early),
+        cmocka_unit_test(stores_that_wait_for_the_next_block_are_never_seen_to),
         cmocka_unit_test(a_core_that_is_stopped_has_made_its_stores),
         cmocka_unit_test(a_table_serves_only_the_chain_that_it_was_made_from),
         cmocka_unit_test(stores_that_wait_for_the_next_tile_are_never_seen_to),

@@ -61,6 +61,7 @@ struct Launch {
     Tensors<half> halves{OUTPUT_LENGTH};
 
     bool is_mostly_ordinary;
+    uint32_t blocks = 1;
     bool has_raw_pointers = false; // as far as the engine is told
 
     explicit Launch(bool streams, bool ordinary = false)
@@ -77,6 +78,7 @@ struct Launch {
         fixture.launch.regions = regions, fixture.launch.region_count = std::size(regions);
         fixture.launch.subscribers = &observer, fixture.launch.subscriber_count = route == Route::OBSERVED;
         fixture.launch.kernel.origin = has_raw_pointers ? nullptr : origin_without_pointers();
+        fixture.launch.block_dim = blocks, fixture.launch.threads = 1;
         fixture.launch.plain = route == Route::PLAIN;
         fixture.run_cleanly(body);
         std::vector<float> values(floats.output.data, floats.output.data + OUTPUT_LENGTH);
