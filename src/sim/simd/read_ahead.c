@@ -27,7 +27,7 @@ void tr_read_ahead_expect(const uintptr_t *addresses, unsigned count, size_t byt
 void tr_read_ahead_note_load(const void *source, size_t bytes) {
     static _Thread_local struct {
         uintptr_t loaded[TR_READ_AHEAD_STREAMS], stride[TR_READ_AHEAD_STREAMS];
-        unsigned count, jumps[TR_READ_AHEAD_STREAMS];
+        uint8_t count, jumps[TR_READ_AHEAD_STREAMS];
     } loads;
 
     if (tr_read_ahead_now.work)
