@@ -47,9 +47,14 @@ TOPROPE_INLINE void expose(tr_local tensor) {
     tr_kernel_expose(&tensor);
 }
 
+// Less sure than this, the compiler keeps a loop's sums in memory for the sake of the call in the other case.
+TOPROPE_INLINE bool surely(bool condition) {
+    return __builtin_expect_with_probability(condition, true, 0.999);
+}
+
 // Whether GetValue and SetValue may touch an element of a local tensor themselves.
 template <typename T> TOPROPE_INLINE bool is_direct(const tr_local &tensor, uint32_t index) {
-    return likely(index < tensor.bytes / sizeof(T)) && likely(tr_fast_path_of(tensor.address)->local_scalars);
+    return surely(index < tensor.bytes / sizeof(T)) && surely(tr_fast_path_of(tensor.address)->local_scalars);
 }
 
 // How far a GlobalTensor's memory is known to reach.
@@ -72,7 +77,7 @@ struct GlobalRange {
     template <typename T> TOPROPE_INLINE bool is_direct(uint64_t index, bool writes) const {
         if (!writes && likely((index | tr_kernel_watch_mask) < direct.settled / sizeof(T)))
             return true;
-        return likely(index < direct.bytes / sizeof(T)) && likely(core->mode < TR_FAST_PENDING);
+        return surely(index < direct.bytes / sizeof(T)) && surely(core->mode < TR_FAST_PENDING);
     }
 
     // A short copy between the start of this range, which is at `global`, and a local tensor.

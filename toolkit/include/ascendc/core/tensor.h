@@ -86,7 +86,7 @@ public:
             uint8_t pair;
             submit(TR_OP_GET_VALUE, self(), index, &pair, site);
             value = pair >> index % 2 * 4;
-        } else if (likely(self().is_direct(index, false))) {
+        } else if (self().is_direct(index, false)) {
             __builtin_memcpy(static_cast<void *>(&value), self().first() + index * sizeof(T), sizeof(T));
         } else {
             std::remove_cv_t<T> fetched; // so that `value` can stay in a register
@@ -104,7 +104,7 @@ public:
                 high = index % 2 ? value : GetValue(index + 1, site);
             uint8_t pair = static_cast<uint8_t>((low & 0xf) | (high & 0xf) << 4);
             submit(TR_OP_SET_VALUE, self(), index, &pair, site);
-        } else if (likely(self().is_direct(index, true))) {
+        } else if (self().is_direct(index, true)) {
             __builtin_memcpy(self().first() + index * sizeof(T), &value, sizeof(T));
         } else {
             T stored = value;
@@ -113,7 +113,7 @@ public:
     }
 
     TOPROPE_INLINE T &operator()(Index index, Site site = {}) const {
-        if (likely(self().is_direct(index, true)))
+        if (self().is_direct(index, true))
             return reinterpret_cast<T *>(self().first())[index];
         T *address = nullptr;
         if (!submit(TR_OP_REFERENCE, self(), index, &address, site))
