@@ -78,7 +78,8 @@ void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction)
 void tr_fast_path_submit_dry(tr_core *core, const tr_instruction *instruction) {
     tr_fast_path_submit_heard(core, instruction);
     const tr_form *form = tr_instruction_table[instruction->opcode].form;
-    bool is_deferred = core->fast->mode == TR_FAST_PENDING && !core->fast->deferral.setbacks;
+    /* The first setback is often only a list of indices, which scalars read. */
+    bool is_deferred = core->fast->mode == TR_FAST_PENDING && core->fast->deferral.setbacks <= 1;
     uint64_t work = form == &tr_form_copy || instruction->opcode == TR_OP_GET_VALUE || is_deferred ? 0
                     : form == &tr_form_scalar                ? MOST_DEBT_BYTES / 8
                     : instruction->extent == TR_EXTENT_COUNT ? instruction->count * sizeof(float)
