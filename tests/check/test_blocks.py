@@ -35,6 +35,11 @@ DEEDS = {
     "odd-tensor": ("queue", "// odd tensor"),
     "odd-stride": ("uninitialised", "// odd stride"),
     "odd-values": ("uninitialised", "// odd values"),
+    "merges-more": None,
+    "merges-less": ("uninitialised", "// merged"),
+    "merges-past-buffer": ("local-bounds", "MrgSort("),
+    "merges-into-race": ("pipe-race", "MrgSort("),
+    "merges-short-of-race": None,
 }
 
 

@@ -124,8 +124,13 @@ static bool is_due_for_digest(tr_block *block, const tr_event *event) {
 
 /* Under a checker */
 
+static bool is_too_loose(const tr_checker *checker) {
+    return checker->is_loose &&
+           (checker->report_count || checker->has_seen_values || checker->is_in_doubt || checker->has_leant);
+}
+
 static bool can_set_precedent(const tr_checker *checker) {
-    return !checker->has_seen_values && !checker->is_in_doubt;
+    return !checker->has_seen_values && !checker->is_in_doubt && !is_too_loose(checker);
 }
 
 static void give_up_course(tr_block *block, const tr_core *core) {
@@ -133,10 +138,18 @@ static void give_up_course(tr_block *block, const tr_core *core) {
     drop_course(block, core);
 }
 
+static void judge_looseness(const tr_block *block) {
+    if (is_too_loose(block->checker)) {
+        block->all->was_too_loose = true;
+        tr_attempt_give_up(&block->all->attempt);
+    }
+}
+
 static void end_checked(tr_block *block, const tr_core *core) {
     tr_checker *checker = block->checker;
     if (core)
         tr_checker_conclude(checker);
+    judge_looseness(block);
     if (!findings_stand(checker))
         tr_attempt_give_up(&block->all->attempt);
     if (block->course && core && can_set_precedent(checker) && tr_checker_findings_follow_course(checker)) {
@@ -204,6 +217,7 @@ static void check_event(void *context, tr_core *core, const tr_event *event) {
     tr_block *block = context;
     tr_checker *checker = block->checker;
     tr_checker_follow(checker, core, event);
+    judge_looseness(block);
     if (checker->is_in_doubt || checker->report_count != block->reports || checker->conflicts.list.count ||
         tr_attempt_is_given_up(&block->all->attempt))
         reconsider(block, core, event);

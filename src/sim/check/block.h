@@ -49,6 +49,7 @@ typedef struct tr_blocks {
     tr_block **items;      /* NULL until one begins, and once it has ended with nothing to leave */
     tr_block_lane **lanes; /* by a thread's number in the launch; NULL until it needs one */
     bool may_follow;
+    atomic_bool was_too_loose; /* and so was given up */
     tr_precedents *precedents;
 } tr_blocks;
 

@@ -99,14 +99,20 @@ bool tr_check_suits_blocks(const tr_launch *launch) {
            launch->block_dim - 1 < TR_MAX_BLOCK_DIM;
 }
 
-static bool attempt_stands(const tr_launch *launch, tr_check_options options, bool is_dry,
-                           tr_findings *findings, tr_status *status) {
-    tr_blocks self = {
-        {tr_block_before_streak, is_constant, options.unread_inputs || launch->subscriber_count, is_dry},
-        launch,
-        options,
-        .images = (is_dry ? tr_images_outline : tr_images_take)(launch),
-        .items = tr_alloc(launch->block_dim, sizeof(tr_block *))};
+typedef enum outcome {
+    STANDS,
+    TOO_LOOSE,
+    GIVEN_UP
+} outcome;
+
+static outcome make_attempt(const tr_launch *launch, tr_check_options options, bool is_dry, bool is_loose,
+                            tr_findings *findings, tr_status *status) {
+    tr_blocks self = {{tr_block_before_streak, is_constant, options.unread_inputs || launch->subscriber_count,
+                       is_dry, is_loose},
+                      launch,
+                      options,
+                      .images = (is_dry ? tr_images_outline : tr_images_take)(launch),
+                      .items = tr_alloc(launch->block_dim, sizeof(tr_block *))};
     tr_launch attempt = *launch;
     attempt.attempt = &self.attempt;
     attempt.subscribers = &(tr_subscriber){&self, TR_EVENTS_BUT_TIME, .judges_bounds = true, .begin = begin,
@@ -133,7 +139,7 @@ static bool attempt_stands(const tr_launch *launch, tr_check_options options, bo
     release(&self);
     if (reason)
         tr_fail(*status, "%s", reason);
-    return stands;
+    return stands ? STANDS : self.was_too_loose ? TOO_LOOSE : GIVEN_UP;
 }
 
 static bool suits_dry_attempt(const tr_launch *launch) {
@@ -161,9 +167,14 @@ static tr_status compute_values(const tr_launch *launch, tr_findings *findings) 
 
 bool tr_check_by_blocks(const tr_launch *launch, tr_check_options options, tr_findings *findings,
                         tr_status *status) {
-    if (!suits_dry_attempt(launch) || !attempt_stands(launch, options, true, findings, status))
-        return attempt_stands(launch, options, false, findings, status);
-    if (*status == TR_OK)
+    bool is_dry = suits_dry_attempt(launch), is_loose = true;
+    for (outcome last;
+         (last = make_attempt(launch, options, is_dry, is_loose, findings, status)) != STANDS;) {
+        if (last == GIVEN_UP && !is_dry)
+            return false;
+        *(last == TOO_LOOSE ? &is_loose : &is_dry) = false;
+    }
+    if (is_dry && *status == TR_OK)
         *status = compute_values(launch, findings);
     return true;
 }

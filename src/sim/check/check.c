@@ -183,8 +183,10 @@ static void follow_instruction(tr_checker *checker, const tr_event *event) {
     checker->place = tr_source_places_number(&checker->places, event->site, event->instruction.row->name);
     tr_step_describe(step, event);
     checker->step = *step;
-    TR_EACH_TOUCH(touch, step)
+    TR_EACH_TOUCH(touch, step) {
         find_limit(checker, touch);
+        checker->is_loose |= touch->access->flags & TR_ACCESS_LOOSE;
+    }
     if (step->is_global && !known)
         tr_step_join_columns(step);
     judge_step(checker, checker->listeners->of_kind[TR_EVENT_INSTRUCTION], event);

@@ -228,7 +228,7 @@ uint64_t tr_course_setting(const tr_launch_plan *attempt, const tr_images *image
     digest = tr_mix(digest, launch->block_dim | (uint64_t)attempt->core_count << 32,
                     attempt->kind | auto_sync << 8 | launch->needs_no_workspace << 9 |
                         launch->attempt->is_dry << 10 | launch->attempt->counts_constant_loads << 11 |
-                        (uint64_t)launch->local_bytes << 32);
+                        launch->attempt->is_loose << 12 | (uint64_t)launch->local_bytes << 32);
     for (size_t i = 0; i < launch->region_count; i++)
         digest = tr_mix(tr_mix(digest, launch->regions[i].bytes, launch->regions[i].role),
                         images->of[i].end - images->of[i].first, 0);

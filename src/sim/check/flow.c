@@ -177,7 +177,7 @@ void tr_flow_follow(tr_flow *flow, const tr_step *step, const tr_unit *unit) {
     TR_EACH_TOUCH(touch, step) {
         if (touch->reads)
             gather(flow, touch);
-        if ((touch->writes || !touch->reads) && touch->bytes)
+        if ((touch->writes || !touch->reads) && touch->bytes && !(touch->access->flags & TR_ACCESS_LOOSE))
             store(flow, touch);
     }
     if (!flow->pieces.count)

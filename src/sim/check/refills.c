@@ -16,7 +16,7 @@ static bool is_in_place(const tr_step *step, const tr_touch *write) {
     return false;
 }
 
-tr_fill tr_refills_follow(tr_refills *refills, const tr_checker *checker) {
+tr_fill tr_refills_follow(tr_refills *refills, tr_checker *checker) {
     tr_fill outdated = {0};
     TR_EACH_TOUCH(touch, &checker->step) {
         if (!touch->writes || touch->is_global)
@@ -28,6 +28,7 @@ tr_fill tr_refills_follow(tr_refills *refills, const tr_checker *checker) {
             if (fill->place == checker->place && fill->first == touch->first &&
                 touch->bytes < fill->end - fill->first)
                 outdated = *fill;
+            checker->has_leant |= touch->access->flags & TR_ACCESS_LOOSE;
             *fill = refills->fills[--refills->count];
         }
         if (refills->count < TR_LENGTH(refills->fills) && touch->bytes == touch->end - touch->first &&

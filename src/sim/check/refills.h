@@ -22,6 +22,6 @@ typedef struct tr_refills {
 
 /* Call it for each instruction. If that is such a shorter copy, it gives the earlier one; else an empty one.
  */
-tr_fill tr_refills_follow(tr_refills *refills, const tr_checker *checker);
+tr_fill tr_refills_follow(tr_refills *refills, tr_checker *checker);
 
 TR_END_C

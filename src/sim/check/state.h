@@ -84,6 +84,10 @@ struct tr_checker {
     uint32_t rereads;     /* of global memory, since it touched anything new there */
     bool is_in_doubt;     /* that block has done what only the ordinary launch can judge */
     bool has_seen_values; /* or anything else that the block's course leaves out: see course.h */
+    /* It has met a write with TR_ACCESS_LOOSE, which it takes as made where it looks for races, and as not
+     * made where it looks for garbage. That is right only if it finds nothing, and if no rule has leant on
+     * the write. */
+    bool is_loose, has_leant;
     tr_core_entry *cores; /* by index */
     tr_images images;
     tr_source_places places;

@@ -10,8 +10,9 @@ TR_BEGIN_C
 typedef enum tr_access_flag {
     TR_ACCESS_READ = 1 << 0,
     TR_ACCESS_WRITE = 1 << 1,
-    TR_ACCESS_ATOMIC = 1 << 2,   /* with READ and WRITE */
-    TR_ACCESS_ARBITRARY = 1 << 3 /* with WRITE: scratch or filler, whose values a kernel must not rely on */
+    TR_ACCESS_ATOMIC = 1 << 2,    /* with READ and WRITE */
+    TR_ACCESS_ARBITRARY = 1 << 3, /* with WRITE: scratch or filler, whose values a kernel must not rely on */
+    TR_ACCESS_LOOSE = 1 << 4      /* with WRITE: it may stop short, or not be made. See tr_unit. */
 } tr_access_flag;
 
 /* outer.count x inner.count runs of `bytes` each, visited in that order. */

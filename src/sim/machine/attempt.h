@@ -8,7 +8,10 @@
  *
  * A dry attempt leaves out its stores to global memory, so there is nothing to undo, and what is deferred is
  * never computed. It does just what the launch would for as long as it loads only from inputs, which must
- * overlap no other region. */
+ * overlap no other region.
+ *
+ * A loose attempt describes a merge that stops early in the same way whatever the values, so blocks stay
+ * alike. */
 #pragma once
 
 #include "sim/machine/event.h"
@@ -21,7 +24,7 @@ typedef struct tr_launch_attempt {
     /* Whether it is given up if anything writes to the region, so that loads from there cannot race. */
     bool (*is_constant)(const struct tr_launch_attempt *attempt, const tr_region *region);
     bool counts_constant_loads; /* or else a load from there may be announced as one of more bytes */
-    bool is_dry;
+    bool is_dry, is_loose;
     bool is_given_up;
 } tr_launch_attempt;
 

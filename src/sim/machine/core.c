@@ -70,6 +70,7 @@ static void set_up_unit(tr_core *core, const tr_launch *launch) {
     tr_unit *unit = &core->unit;
     unit->soc = launch->soc;
     unit->numerics = launch->numerics;
+    unit->describes_loosely = launch->attempt && launch->attempt->is_loose;
     unit->streams_stores = core->run->streams_stores;
     unit->registers[TR_REGISTER_MASK_LOW] = unit->registers[TR_REGISTER_MASK_HIGH] = UINT64_MAX;
     unit->registers[TR_REGISTER_PAD_VALUE] = TR_NO_PAD_VALUE;

@@ -203,22 +203,30 @@ static void describe_merge(const tr_instruction_row *row, const tr_instruction *
     int64_t whole_lists = merge->valid_bits > 7 ? 15 : merge->valid_bits > 3 ? 7 : 3;
     tr_effects_require(effects, "validBit, which must be 3, 7 or 15,", merge->valid_bits, whole_lists,
                        whole_lists);
-    bool held = true;
+    bool held = true, is_loose = merge->stops_early && unit->describes_loosely;
+    uint64_t least = step;
     for (unsigned list = 0; list < TR_MERGED_LISTS; list++) {
         if (!list_length(merge, list))
             continue;
         tr_effects_require_range(effects, TR_RANGE_MERGED_LIST, merge->length[list]);
         tr_access *access = tr_effects_touch(effects, instruction, 1 + list, TR_PIPE_V, TR_ACCESS_READ,
                                              merge->length[list] * bytes);
+        least = TR_MIN(least, access->bytes);
         access->alignment = (uint16_t)bytes;
         access->outer = (struct tr_access_step){instruction->repeats, (int64_t)step};
         held &= tr_unit_holds(unit, access->address, (instruction->repeats - 1) * step + access->bytes);
     }
     for (uint64_t repeat = 0; held && repeat < instruction->repeats; repeat++) {
         uint16_t taken[TR_MERGED_LISTS];
-        uint64_t merged = merge->stops_early ? merge_lists(instruction, repeat, NULL, taken) : step;
+        uint64_t merged = is_loose             ? least
+                          : merge->stops_early ? merge_lists(instruction, repeat, NULL, taken)
+                                               : step;
         tr_access_skip(tr_effects_touch_blocks(effects, instruction, 0, TR_ACCESS_WRITE, merged),
                        repeat * step);
+        if (is_loose)
+            tr_access_skip(tr_effects_touch_blocks(effects, instruction, 0, TR_ACCESS_WRITE | TR_ACCESS_LOOSE,
+                                                   step - least),
+                           repeat * step + least);
     }
     tr_effects_add_repeats(effects, row, tr_operand_bits(&instruction->operand[0]),
                            tr_ceil_div(instruction->repeats * step, TR_REPEAT_BYTES));
