@@ -40,6 +40,7 @@ DEEDS = {
     "merges-past-buffer": ("local-bounds", "MrgSort("),
     "merges-into-race": ("pipe-race", "MrgSort("),
     "merges-short-of-race": None,
+    "merges-short-of-flag": ("pipe-race", "// no flag"),
 }
 
 

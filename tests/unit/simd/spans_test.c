@@ -253,7 +253,7 @@ UNIT_TEST(sorts_match_the_portable_code) {
             size_t count = 1 + tr_random_below(&seed, trial % 3 ? 80 : 1024), room = tr_keys_room(count);
             fill((uint8_t *)pairs, TR_FLOAT32, 2 * count);
             for (size_t i = 0; trial & 1 && i < count; i++) /* these fall, with ties */
-                pairs[2 * i] = 1 + 0x1p-23f * (float)((count - i) / 2);
+                pairs[2 * i] = 1 + 0x1p-23f * (float)((count - i) & ~(size_t)1);
             if (trial % 4 == 1)
                 pairs[2 * tr_random_below(&seed, count)] = 2;
             assert_int_equal(tr_keys_make(keys, (uint8_t *)pairs, count, 7),
