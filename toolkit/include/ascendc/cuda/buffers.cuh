@@ -73,7 +73,6 @@ TOPROPE_API tr_local tensor_of(const tr_queue *queue, uint32_t number, Buffer bu
     return {start_of(queue->memory) + buffer.first_block * uint32_t{TR_BLOCK_BYTES},
             bytes,
             bytes,
-            0,
             number + 1,
             queue->memory,
             queue->position};
@@ -193,13 +192,9 @@ TR_KERNEL_API void tr_kernel_place_tensor(tr_memory memory, uint64_t offset, uin
                                           tr_local *tensor) {
     using namespace toprope::cuda;
     uint64_t left = offset < core.memory_bytes[memory] ? core.memory_bytes[memory] - offset : 0;
-    *tensor = {start_of(memory) + offset,
-               static_cast<uint32_t>(bytes < left ? bytes : left),
-               static_cast<uint32_t>(bytes),
-               0,
-               0,
-               static_cast<uint8_t>(memory),
-               0};
+    *tensor = {start_of(memory) + offset,    static_cast<uint32_t>(bytes < left ? bytes : left),
+               static_cast<uint32_t>(bytes), 0,
+               static_cast<uint8_t>(memory), 0};
 }
 
 TR_KERNEL_API void tr_kernel_locate(tr_memory memory, const volatile void *pointer, tr_local *tensor) {
