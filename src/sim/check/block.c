@@ -114,12 +114,20 @@ static void drop_course(tr_block *block, const tr_core *core) {
     block->course = NULL;
 }
 
+/* Returns false if the course cannot hold the event. */
+static bool add_to_course(tr_block *block, tr_core *core, const tr_event *event) {
+    if (!tr_course_follow(block->course, core, event))
+        return false;
+    block->events++;
+    return true;
+}
+
 static bool is_last(const tr_block *block, const tr_event *event) {
     return event->kind == TR_EVENT_CORE_END && block->cores_left == 1;
 }
 
-static bool is_due_for_digest(tr_block *block, const tr_event *event) {
-    return ++block->events % TR_EVENTS_PER_DIGEST == 0 || is_last(block, event);
+static bool is_due_for_digest(const tr_block *block, const tr_event *event) {
+    return block->events % TR_EVENTS_PER_DIGEST == 0 || is_last(block, event);
 }
 
 /* Under a checker */
@@ -205,7 +213,7 @@ __attribute__((noinline)) static void reconsider(tr_block *block, tr_core *core,
 }
 
 __attribute__((noinline)) static void extend_course(tr_block *block, tr_core *core, const tr_event *event) {
-    if (!can_set_precedent(block->checker) || !tr_course_follow(block->course, core, event)) {
+    if (!can_set_precedent(block->checker) || !add_to_course(block, core, event)) {
         give_up_course(block, core);
         tr_core_keep_trail(core, false);
     } else if (is_due_for_digest(block, event)) {
@@ -257,7 +265,7 @@ static void recycle(tr_block *block, const tr_core *core) {
 }
 
 __attribute__((noinline)) static void compare_course(tr_block *block, tr_core *core, const tr_event *event) {
-    bool is_due = block->events % TR_EVENTS_PER_DIGEST == 0 || is_last(block, event);
+    bool is_due = is_due_for_digest(block, event);
     tr_precedent *followed =
         is_due && !block->has_left_precedents
             ? tr_precedents_find(block->all->precedents, (block->events - 1) / TR_EVENTS_PER_DIGEST,
@@ -279,7 +287,7 @@ static void follow_event(void *context, tr_core *core, const tr_event *event) {
     tr_block *block = context;
     if (tr_trail_covers(event))
         return;
-    if (block->has_left_precedents || !tr_course_follow(block->course, core, event))
+    if (block->has_left_precedents || !add_to_course(block, core, event))
         block->has_left_precedents = true;
     else if (!is_due_for_digest(block, event) && event->kind != TR_EVENT_CORE_END)
         return;

@@ -170,9 +170,12 @@ bool tr_check_by_blocks(const tr_launch *launch, tr_check_options options, tr_fi
     bool is_dry = suits_dry_attempt(launch), is_loose = true;
     for (outcome last;
          (last = make_attempt(launch, options, is_dry, is_loose, findings, status)) != STANDS;) {
-        if (last == GIVEN_UP && !is_dry)
+        if (last == TOO_LOOSE)
+            is_loose = false;
+        else if (is_dry)
+            is_dry = false;
+        else
             return false;
-        *(last == TOO_LOOSE ? &is_loose : &is_dry) = false;
     }
     if (is_dry && *status == TR_OK)
         *status = compute_values(launch, findings);
