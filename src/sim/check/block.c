@@ -133,8 +133,10 @@ static bool is_due_for_digest(const tr_block *block, const tr_event *event) {
 /* Under a checker */
 
 static bool is_too_loose(const tr_checker *checker) {
-    return checker->is_loose &&
-           (checker->report_count || checker->has_seen_values || checker->is_in_doubt || checker->has_leant);
+    if (!checker->is_loose && !checker->overstates)
+        return false;
+    return checker->has_seen_values || checker->is_in_doubt ||
+           (checker->report_count && (checker->is_loose || !findings_stand(checker))) || checker->has_leant;
 }
 
 static bool can_set_precedent(const tr_checker *checker) {
@@ -209,7 +211,8 @@ __attribute__((noinline)) static void reconsider(tr_block *block, tr_core *core,
     if (!(is_instruction && event->instruction.is_streak) && tr_attempt_is_given_up(&block->all->attempt))
         tr_core_leave_attempt(core);
     if (checker->conflicts.list.count)
-        tr_core_listen(core, USUAL_EVENTS | TR_EVENT_BIT(TR_EVENT_EXECUTED), check_event, block);
+        tr_core_listen(core, &(tr_core_listener){USUAL_EVENTS | TR_EVENT_BIT(TR_EVENT_EXECUTED), check_event},
+                       block);
 }
 
 __attribute__((noinline)) static void extend_course(tr_block *block, tr_core *core, const tr_event *event) {
@@ -294,6 +297,16 @@ static void follow_event(void *context, tr_core *core, const tr_event *event) {
     compare_course(block, core, event);
 }
 
+static void follow_run(void *context, tr_core *core, const tr_instruction *record, tr_span run,
+                       tr_pipe pipe) {
+    tr_block *block = context;
+    if (block->has_left_precedents || !tr_course_follow_run(block->course, core, record, run, pipe))
+        block->has_left_precedents = true;
+    else if (++block->events % TR_EVENTS_PER_DIGEST)
+        return;
+    compare_course(block, core, &(tr_event){TR_EVENT_INSTRUCTION});
+}
+
 static tr_block *new_block(tr_blocks *all, const tr_core *core) {
     tr_block_lane *lane = lane_of(all, core);
     tr_block *block = lane->idle_block ? lane->idle_block : tr_alloc(1, sizeof *block);
@@ -312,6 +325,7 @@ static void begin_block(tr_block *block, const tr_core *core) {
     if (!follows) {
         block->checker = tr_checker_new(all->options);
         tr_checker_begin_block(block->checker, &all->plan, all->cores, &all->images);
+        block->checker->may_overstate = has_course && all->attempt.is_loose;
     }
 }
 
@@ -324,9 +338,11 @@ void tr_block_begin_core(void *blocks, tr_core *core, const tr_event *event) {
     if (!block->cores_left)
         begin_block(block, core);
     tr_core_keep_trail(core, block->course);
-    tr_core_listen(core, block->checker ? USUAL_EVENTS : USUAL_EVENTS & ~TR_ROUTINE_EVENTS,
-                   block->checker ? check_event : follow_event, block);
-    (block->checker ? check_event : follow_event)(block, core, event);
+    static const tr_core_listener checking = {USUAL_EVENTS, check_event},
+                                  following = {USUAL_EVENTS & ~TR_ROUTINE_EVENTS, follow_event, follow_run};
+    const tr_core_listener *listener = block->checker ? &checking : &following;
+    tr_core_listen(core, listener, block);
+    listener->on_event(block, core, event);
 }
 
 void tr_block_cut_short(tr_block *block) {

@@ -54,7 +54,7 @@ static void note_sharing(const recording *self, uint64_t first, uint64_t end) {
             tr_ranges_set(&self->area->displaced[self->use], part.first, part.end, part.mark);
 }
 
-static void record_run(void *context, uint8_t *address, uint64_t bytes) {
+static inline void record_run(void *context, uint8_t *address, uint64_t bytes) {
     recording *self = context;
     tr_area *area = self->area;
     uint64_t first = (uintptr_t)address, end = first + bytes;
@@ -81,9 +81,9 @@ static uint64_t of_area(const tr_course *course, const tr_area *area) {
                                              : tr_mix(area->first, area->end, area->region.role);
 }
 
-__attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *core, const tr_event *event,
-                                                    const tr_access *access) {
-    tr_dtype dtype = event->instruction.record->operand[access->operand].dtype;
+__attribute__((always_inline)) static inline bool
+follow_access(tr_course *course, tr_core *core, const tr_instruction *record, const tr_access *access) {
+    tr_dtype dtype = record->operand[access->operand].dtype;
     tr_span hull = tr_access_hull(access, dtype);
     if (hull.first == hull.end)
         return true;
@@ -110,7 +110,7 @@ __attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *
         course, area, use, {.stamp = {area->is_constant ? tr_core_index(core) : 0, .lane = TR_PIPE_MTE2}}};
     if (course->keeps_places)
         runs.mark.stamp.place =
-            tr_source_places_number(&course->places, event->site, event->instruction.row->name);
+            tr_source_places_number(&course->places, record->site, tr_instruction_table[record->opcode].name);
     if (track->is_written && track->has_scalar_loads)
         return false;
     if (tr_access_is_one_run(access))
@@ -118,6 +118,11 @@ __attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *
     else
         tr_access_visit(access, dtype, record_run, &runs);
     return !runs.reads_blank;
+}
+
+__attribute__((noinline)) static bool follow_global(tr_course *course, tr_core *core, const tr_event *event,
+                                                    const tr_access *access) {
+    return follow_access(course, core, event->instruction.record, access);
 }
 
 /* Columns that adjoin are followed as one, which has far fewer runs. */
@@ -220,6 +225,20 @@ bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event) {
     }
     course->digest = tr_mix(course->digest, own, tr_mix_site(event->site, event->kind) ^ tr_core_trail(core));
     return true;
+}
+
+bool tr_course_follow_run(tr_course *course, tr_core *core, const tr_instruction *record, tr_span run,
+                          tr_pipe pipe) {
+    if (core != course->core)
+        turn_to(course, core);
+    course->digest = tr_mix(course->digest, 0, tr_core_trail(core));
+    const tr_access access = {run.first,
+                              (uint64_t)(run.end - run.first),
+                              {1},
+                              {1},
+                              .pipe = (uint8_t)pipe,
+                              .flags = pipe == TR_PIPE_MTE3 ? TR_ACCESS_WRITE : TR_ACCESS_READ};
+    return follow_access(course, core, record, &access);
 }
 
 uint64_t tr_course_setting(const tr_launch_plan *attempt, const tr_images *images, bool auto_sync) {

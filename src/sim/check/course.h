@@ -45,6 +45,9 @@ void tr_course_begin(tr_course *course, tr_journal *journal);
  * event that a digest cannot stand for. The course is then of no use, and the event must not take effect
  * without a checker. */
 bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event);
+/* The same for what a tr_core_listener's on_run is given. */
+bool tr_course_follow_run(tr_course *course, tr_core *core, const tr_instruction *record, tr_span run,
+                          tr_pipe pipe);
 /* Takes NULL. */
 void tr_course_free(tr_course *course);
 

@@ -2,11 +2,6 @@
 
 #include "base/dtype.h"
 #include "sim/check/areas.h"
-#include "sim/isa/cube/rows.h"
-
-enum {
-    MAX_SOURCE_DISTANCE = 32 /* the bits of tr_access.sources */
-};
 
 static uint64_t followed_end(const tr_touch *touch) {
     return touch->area ? touch->area->slack_end : touch->limit;
@@ -111,15 +106,11 @@ static void carry(tr_flow *flow, const tr_piece *piece, const tr_touch *write, t
     scatter(flow, write, first * to.element_bits, end * to.element_bits, taint);
 }
 
-/* An atomic write is also a read that feeds itself. */
-static bool feeds(const tr_touch *read, const tr_touch *write) {
-    return read == write || (read < write && write->access->sources >> (write - read - 1) & 1);
-}
-
 static void carry_all(tr_flow *flow, const tr_touch *write, tr_taint replacement, bool weak_ones) {
-    for (size_t i = flow->pieces.count; i-- && write - flow->pieces.items[i].touch <= MAX_SOURCE_DISTANCE;) {
+    for (size_t i = flow->pieces.count;
+         i-- && write - flow->pieces.items[i].touch <= TR_MAX_SOURCE_DISTANCE;) {
         const tr_piece *piece = &flow->pieces.items[i];
-        if ((bool)piece->taint.is_weak == weak_ones && feeds(piece->touch, write))
+        if ((bool)piece->taint.is_weak == weak_ones && tr_touch_feeds(piece->touch, write))
             carry(flow, piece, write, replacement.origin ? replacement : piece->taint);
     }
 }
@@ -151,7 +142,7 @@ static void follow_moves(tr_flow *flow, const tr_step *step, const tr_unit *unit
     TR_EACH_TOUCH(touch, step)
         if (touch->reads)
             gather(flow, touch);
-    if (needs_tracing(flow, step)) {
+    if (!flow->is_rough && needs_tracing(flow, step)) {
         tr_flow_trace_moves(flow, step, unit);
         /* What remains are the masks and offsets that steer the move. */
         size_t kept = 0;
@@ -168,23 +159,28 @@ static void follow_moves(tr_flow *flow, const tr_step *step, const tr_unit *unit
                       flow->moved.items[i].mark);
 }
 
-void tr_flow_follow(tr_flow *flow, const tr_step *step, const tr_unit *unit) {
-    flow->pieces.count = flow->moved.count = 0;
-    if (step->row->form->moved_operands && !step->is_global) {
-        follow_moves(flow, step, unit);
-        return;
-    }
+static void follow_sources(tr_flow *flow, const tr_step *step) {
     TR_EACH_TOUCH(touch, step) {
         if (touch->reads)
             gather(flow, touch);
         if ((touch->writes || !touch->reads) && touch->bytes && !(touch->access->flags & TR_ACCESS_LOOSE))
             store(flow, touch);
     }
+}
+
+void tr_flow_follow(tr_flow *flow, const tr_step *step, const tr_unit *unit) {
+    flow->pieces.count = flow->moved.count = 0;
+    if (tr_step_is_local_move(step))
+        follow_moves(flow, step, unit);
+    else
+        follow_sources(flow, step);
     if (!flow->pieces.count)
         return;
-    if (step->row->form == &tr_form_mmad || step->row->form == &tr_form_matmul)
+    if (flow->is_rough)
+        tr_flow_trace_roughly(flow, step);
+    else if (tr_step_is_product(step))
         tr_flow_trace_product(flow, step);
-    else
+    else if (!tr_step_is_local_move(step) && tr_step_is_opaque(step))
         tr_flow_trace_by_trials(flow, step, unit);
 }
 

@@ -11,6 +11,9 @@
  * A matrix product carries taints by row and column (flow_product.c), a sort to the places that they
  * change (flow_trials.c), and a mask may stop them (flow_masks.c).
  *
+ * Those look at values. A rough flow looks only at an instruction's accesses, and taints all that any values
+ * could make it taint (flow_rough.c).
+ *
  * rules/uninitialised.c taints memory that nothing has written, and strays, which are values read from
  * outside a tensor. It reports those that end in an output or meet a scalar read. Strays are followed with
  * checks off too (sim/machine/watch.h).
@@ -18,12 +21,17 @@
 #pragma once
 
 #include "sim/check/step.h"
+#include "sim/isa/cube/rows.h"
 
 TR_BEGIN_C
 
 enum {
     TR_UNTAINTED,
     TR_BEYOND_LIMIT /* on_read sees what lies outside a touch's limits with this origin */
+};
+
+enum {
+    TR_MAX_SOURCE_DISTANCE = 32 /* the bits of tr_access.sources */
 };
 
 /* Sees each tainted range of bits that is read, and gives the taint that goes on. */
@@ -44,6 +52,7 @@ typedef struct tr_flow {
     tr_taint_filter *on_read;  /* optional */
     tr_taint_source *on_write; /* optional */
     uint32_t place, core;      /* recorded with what is stored in global memory */
+    bool is_rough;             /* on_read may set it */
 
     TR_LIST(tr_piece) pieces;       /* of the last instruction, in the order of its reads */
     TR_LIST(tr_marked_range) moved; /* bits that it moves tainted elements to */
@@ -65,9 +74,12 @@ bool tr_step_pads_depth(const tr_step *step);
 /* Before such an Mmad: whether the rest of that fractal holds garbage in one factor, and anything but zeros
  * in the other. */
 bool tr_flow_pads_depth_with_garbage(tr_flow *flow, const tr_step *step);
-/* The same as tr_flow_trace_product for an instruction in local memory that does not say what its results
- * depend on. */
+/* Whether an instruction in local memory does not say what its results depend on. */
+bool tr_step_is_opaque(const tr_step *step);
+/* The same as tr_flow_trace_product for such a one. */
 void tr_flow_trace_by_trials(tr_flow *flow, const tr_step *step, const tr_unit *unit);
+/* Stands in for all three tracers, once `flow->pieces` have been carried to the writes that they feed. */
+void tr_flow_trace_roughly(tr_flow *flow, const tr_step *step);
 /* Whether one of an instruction's two sources can decide its result alone, */
 bool tr_step_can_mask(const tr_step *step);
 /* and whether they differ in every bit. */
@@ -82,6 +94,20 @@ void tr_flow_free(tr_flow *flow);
 
 static inline bool tr_step_only_moves(const tr_step *step, const tr_touch *touch) {
     return step->row->form->moved_operands >> touch->access->operand & 1;
+}
+
+static inline bool tr_step_is_local_move(const tr_step *step) {
+    return step->row->form->moved_operands && !step->is_global;
+}
+
+static inline bool tr_step_is_product(const tr_step *step) {
+    return step->row->form == &tr_form_mmad || step->row->form == &tr_form_matmul;
+}
+
+/* An atomic write is also a read that feeds itself. */
+static inline bool tr_touch_feeds(const tr_touch *read, const tr_touch *write) {
+    return read == write || (read < write && write - read <= TR_MAX_SOURCE_DISTANCE &&
+                             write->access->sources >> (write - read - 1) & 1);
 }
 
 TR_END_C

@@ -11,7 +11,7 @@ enum {
     LOW_BYTE = 0xfb
 };
 
-static bool is_opaque(const tr_step *step) {
+bool tr_step_is_opaque(const tr_step *step) {
     bool writes = false;
     TR_EACH_TOUCH(touch, step) {
         unsigned side = touch->writes ? 0 : 1;
@@ -38,8 +38,6 @@ static void taint_differences(tr_flow *flow, const tr_touch *write, const uint8_
 }
 
 void tr_flow_trace_by_trials(tr_flow *flow, const tr_step *step, const tr_unit *unit) {
-    if (!flow->pieces.count || !is_opaque(step))
-        return;
     tr_taint taint = flow->pieces.items[0].taint;
     for (size_t i = 1; i < flow->pieces.count && taint.is_weak; i++)
         taint = flow->pieces.items[i].taint;

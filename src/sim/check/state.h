@@ -88,6 +88,9 @@ struct tr_checker {
      * made where it looks for garbage. That is right only if it finds nothing, and if no rule has leant on
      * the write. */
     bool is_loose, has_leant;
+    /* It follows garbage by a rough flow (flow.h), which sees no values. That is right only if it finds none.
+     */
+    bool may_overstate, overstates;
     tr_core_entry *cores; /* by index */
     tr_images images;
     tr_source_places places;

@@ -67,10 +67,21 @@ void tr_fast_path_finish(tr_core *core);
 /* submit.c: these stand in for tr_execute. */
 void tr_fast_path_submit(tr_core *core, const tr_instruction *instruction);
 void tr_fast_path_submit_watched(tr_core *core, const tr_instruction *instruction);
-void tr_fast_path_submit_scalar(tr_core *core, const tr_instruction *instruction);
+
+/* Their parts. */
 bool tr_fast_path_may_defer(tr_opcode opcode);
-/* The length of a copy of one run between the Unified Buffer and global memory, within its tensors; or 0. */
-uint64_t tr_fast_path_simple_run(tr_core *core, const tr_instruction *instruction);
+/* Brings up to date what a scalar access needs. */
+void tr_fast_path_prepare_scalar(tr_core *core, const tr_instruction *instruction);
+
+/* A copy of one run between the Unified Buffer and global memory, within its tensors. */
+typedef struct tr_simple_run {
+    const tr_region *region; /* NULL for any other instruction */
+    uint64_t bytes;
+} tr_simple_run;
+
+tr_simple_run tr_fast_path_simple_run(tr_core *core, const tr_instruction *instruction);
+void tr_fast_path_submit_run(tr_core *core, const tr_instruction *instruction, uint64_t bytes,
+                             tr_region_role role);
 
 /* heard.c: and these in an attempt. */
 void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction);

@@ -2,6 +2,7 @@
 #include "sim/fastpath/fast_path.h"
 #include "sim/isa/copy/rows.h"
 #include "sim/machine/attempt.h"
+#include "sim/machine/bounds.h"
 #include "sim/machine/repeats.h"
 
 enum {
@@ -9,12 +10,50 @@ enum {
     MOST_DEBT_BYTES = 64 << 10
 };
 
+/* All that is left to say of an instruction in the trail is where it lies in global memory. Returns whether
+ * it is to be made. */
+static bool announce_run(tr_core *core, const tr_instruction *instruction, const tr_region *region,
+                         tr_span run, tr_pipe pipe) {
+    if (core->is_dry && pipe != TR_PIPE_MTE3 && !tr_attempt_loads_dry(region))
+        tr_core_leave_attempt(core);
+    core->run_listener(core->listener_context, core, instruction, run, pipe);
+    if (!core->is_dry || pipe != TR_PIPE_MTE3)
+        return true;
+    core->turn.spared_bytes += run.end - run.first;
+    return false;
+}
+
+static void submit_element(tr_core *core, const tr_instruction *instruction) {
+    const tr_operand *element = instruction->operand;
+    tr_site site = {instruction->site.where, instruction->site.line};
+    tr_core_catch_up(core);
+    bool is_in_trail = tr_streaks_extend_trail(core, site, instruction->opcode, element,
+                                               (uint32_t)instruction->count, false);
+    bool is_brief = is_in_trail && core->run_listener;
+    if (is_brief && element->memory == TR_MEMORY_GM) {
+        const tr_region *region = tr_bounds_region(core, element->address);
+        is_brief =
+            instruction->count <= tr_bounds_bytes_left(region, element->address) &&
+            announce_run(core, instruction, region,
+                         (tr_span){element->address, element->address + instruction->count}, TR_PIPE_S);
+    }
+    tr_fast_path_prepare_scalar(core, instruction);
+    core->is_in_trail = is_in_trail;
+    if (is_brief)
+        tr_form_scalar.execute(&tr_instruction_table[instruction->opcode], instruction, &core->unit);
+    else
+        tr_execute(core, instruction);
+    core->is_in_trail = false;
+}
+
 static void open_streak(tr_core *core, const tr_instruction *instruction) {
     const tr_operand *element = instruction->operand;
-    if (element->memory != TR_MEMORY_GM && instruction->count > element->bytes)
-        tr_fast_path_submit_scalar(core, instruction);
-    else
-        tr_streaks_open(core, instruction, NULL, tr_fast_path_submit_scalar);
+    if (element->memory != TR_MEMORY_GM && instruction->count > element->bytes) {
+        tr_fast_path_prepare_scalar(core, instruction);
+        tr_execute(core, instruction);
+    } else {
+        tr_streaks_open(core, instruction, NULL, submit_element);
+    }
 }
 
 /* Describing an instruction that is never deferred may read local memory. */
@@ -28,37 +67,24 @@ static void announce(tr_core *core, const tr_instruction *instruction) {
     }
 }
 
-/* All that is left to say of a copy in the trail is where it lies in global memory. */
-static void announce_run(tr_core *core, const tr_instruction *instruction, uint64_t bytes) {
-    bool loads = instruction->operand[1].memory == TR_MEMORY_GM;
-    tr_access run = {instruction->operand[loads].address,
-                     bytes,
-                     {1},
-                     {1},
-                     .operand = loads,
-                     .pipe = loads ? TR_PIPE_MTE2 : TR_PIPE_MTE3,
-                     .flags = loads ? TR_ACCESS_READ : TR_ACCESS_WRITE};
-    tr_effects effects = {{&run, 1, 1}};
-    tr_event event = {TR_EVENT_INSTRUCTION,
-                      {core->site.where, core->site.line},
-                      .instruction = {instruction, &tr_instruction_table[instruction->opcode], &effects,
-                                      .is_in_trail = true}};
-    bool is_omitted = core->is_dry && tr_attempt_omits(core, &event);
-    tr_core_deliver(core, &event);
-    if (!is_omitted)
-        tr_fast_path_submit(core, instruction);
-}
-
 /* For a listener that is content with the trail. */
 static void announce_briefly(tr_core *core, const tr_instruction *instruction) {
     core->fast->is_bounded = false;
-    uint64_t bytes;
-    if (!tr_instruction_is_global(instruction))
+    if (!tr_instruction_is_global(instruction)) {
         tr_fast_path_submit(core, instruction);
-    else if ((bytes = tr_fast_path_simple_run(core, instruction)))
-        announce_run(core, instruction, bytes);
-    else
+        return;
+    }
+    tr_simple_run run = tr_fast_path_simple_run(core, instruction);
+    bool loads = instruction->operand[1].memory == TR_MEMORY_GM;
+    uint8_t *first = instruction->operand[loads].address;
+    if (!run.region) {
         announce(core, instruction);
+        return;
+    }
+    tr_region_role role = run.region->role;
+    if (announce_run(core, instruction, run.region, (tr_span){first, first + run.bytes},
+                     loads ? TR_PIPE_MTE2 : TR_PIPE_MTE3))
+        tr_fast_path_submit_run(core, instruction, run.bytes, role);
 }
 
 void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction) {
@@ -67,7 +93,7 @@ void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction)
         return;
     }
     core->is_in_trail = core->keeps_trail && tr_repeats_extend_trail(core, instruction);
-    if (core->is_in_trail && !(core->events & TR_ROUTINE_EVENTS) && core->identity.kind != TR_CORE_CUBE)
+    if (core->is_in_trail && core->run_listener)
         announce_briefly(core, instruction);
     else
         announce(core, instruction);

@@ -176,7 +176,7 @@ static void submit_cast(tr_core *core, const tr_instruction *instruction) {
 }
 
 /* The length of a copy that is one run of bytes with no filler, as nearly all are; or 0. */
-static uint64_t run_bytes(const tr_instruction *instruction) {
+TR_ALWAYS_INLINE uint64_t run_bytes(const tr_instruction *instruction) {
     tr_copy_layout layout =
         tr_copy_layout_of(instruction, tr_movement_of(&tr_instruction_table[instruction->opcode]));
     bool adjoin = layout.bursts == 1 ||
@@ -238,10 +238,10 @@ TR_ALWAYS_INLINE const tr_region *simple_region(tr_core *core, const tr_instruct
     return bytes <= tr_bounds_bytes_left(region, global->address) ? region : NULL;
 }
 
-uint64_t tr_fast_path_simple_run(tr_core *core, const tr_instruction *instruction) {
+tr_simple_run tr_fast_path_simple_run(tr_core *core, const tr_instruction *instruction) {
     uint64_t bytes =
         tr_instruction_table[instruction->opcode].form == &tr_form_copy ? run_bytes(instruction) : 0;
-    return bytes && simple_region(core, instruction, bytes) ? bytes : 0;
+    return (tr_simple_run){bytes ? simple_region(core, instruction, bytes) : NULL, bytes};
 }
 
 /* One run that ends within a block is a Duplicate of its filler, and then a load over most of that. */
@@ -270,26 +270,30 @@ NOINLINE bool defer_padded_load(tr_core *core, const tr_instruction *instruction
            tr_deferral_load(core, to, from->address, layout.bytes);
 }
 
-static void submit_copy(tr_core *core, const tr_instruction *instruction) {
+void tr_fast_path_submit_run(tr_core *core, const tr_instruction *instruction, uint64_t bytes,
+                             tr_region_role role) {
     const tr_operand *to = &instruction->operand[0], *from = to + 1;
     bool loads = from->memory == TR_MEMORY_GM;
+    if (might_defer(core, bytes) && role == (loads ? TR_REGION_INPUT : TR_REGION_OUTPUT) &&
+        (loads ? defer_load(core, to, from->address, bytes) : store_deferred(core, to->address, from, bytes)))
+        return;
+    tr_fast_path_flush(core);
+    (loads ? tr_isa_bytes.load : tr_isa_store_mover(core->unit.streams_stores))(to->address, from->address,
+                                                                                bytes);
+}
+
+static void submit_copy(tr_core *core, const tr_instruction *instruction) {
+    const tr_operand *to = &instruction->operand[0], *from = to + 1;
     uint64_t bytes = run_bytes(instruction);
     if (from->memory == TR_MEMORY_UB && to->memory == TR_MEMORY_UB) {
         submit_local_copy(core, instruction, bytes);
         return;
     }
     const tr_region *region = simple_region(core, instruction, bytes);
-    if (!region) {
-        if (bytes || !defer_padded_load(core, instruction))
-            submit_any(core, instruction);
-        return;
-    }
-    if (might_defer(core, bytes) && region->role == (loads ? TR_REGION_INPUT : TR_REGION_OUTPUT) &&
-        (loads ? defer_load(core, to, from->address, bytes) : store_deferred(core, to->address, from, bytes)))
-        return;
-    tr_fast_path_flush(core);
-    (loads ? tr_isa_bytes.load : tr_isa_store_mover(core->unit.streams_stores))(to->address, from->address,
-                                                                                bytes);
+    if (region)
+        tr_fast_path_submit_run(core, instruction, bytes, region->role);
+    else if (bytes || !defer_padded_load(core, instruction))
+        submit_any(core, instruction);
 }
 
 /* Records for a loop of these would cost more than deferral gains. A reference outlives its record. */
@@ -300,13 +304,16 @@ static void count_scalar(tr_core *core, const tr_instruction *instruction) {
         tr_kernel_expose(NULL);
 }
 
+static bool is_in_ub_tensor(const tr_instruction *scalar) {
+    return scalar->operand->memory == TR_MEMORY_UB && scalar->count <= scalar->operand->bytes;
+}
+
 /* A read needs no flush in global memory, nor in a list of indices beside the rows that it selects. */
-void tr_fast_path_submit_scalar(tr_core *core, const tr_instruction *instruction) {
+void tr_fast_path_prepare_scalar(tr_core *core, const tr_instruction *instruction) {
     count_scalar(core, instruction);
     const tr_operand *element = instruction->operand;
     bool reads = instruction->opcode == TR_OP_GET_VALUE;
-    bool is_in_ub_tensor = element->memory == TR_MEMORY_UB && instruction->count <= element->bytes;
-    if (reads && is_in_ub_tensor && core->fast->mode == TR_FAST_PENDING) {
+    if (reads && is_in_ub_tensor(instruction) && core->fast->mode == TR_FAST_PENDING) {
         tr_fast_path_settle(core);
         tr_deferral_flush_operand(core, element);
     } else if (reads && element->memory == TR_MEMORY_GM) {
@@ -314,7 +321,11 @@ void tr_fast_path_submit_scalar(tr_core *core, const tr_instruction *instruction
     } else {
         tr_fast_path_flush(core);
     }
-    if (!core->events && !core->fast->is_watched && is_in_ub_tensor)
+}
+
+static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
+    tr_fast_path_prepare_scalar(core, instruction);
+    if (!core->fast->is_watched && is_in_ub_tensor(instruction))
         tr_form_scalar.execute(&tr_instruction_table[instruction->opcode], instruction, &core->unit);
     else
         tr_execute(core, instruction);
@@ -327,7 +338,7 @@ static tr_submitter *submitter_for(const tr_instruction_row *row) {
     if (row->form == &tr_form_shift || row->form == &tr_form_cast)
         return row->form == &tr_form_cast ? submit_cast : submit_map;
     return row->form == &tr_form_copy     ? submit_copy
-           : row->form == &tr_form_scalar ? tr_fast_path_submit_scalar
+           : row->form == &tr_form_scalar ? submit_scalar
                                           : submit_any;
 }
 

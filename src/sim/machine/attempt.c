@@ -16,8 +16,7 @@ bool tr_attempt_omits(tr_core *core, const tr_event *event) {
         if (region && access->flags == TR_ACCESS_WRITE && event->instruction.row->form == &tr_form_copy) {
             stores = true;
             core->turn.spared_bytes += (int64_t)access->bytes * access->inner.count * access->outer.count;
-        } else if (!region || access->flags & ~TR_ACCESS_READ ||
-                   (region->role != TR_REGION_INPUT && region->role != TR_REGION_TILING)) {
+        } else if (!region || access->flags & ~TR_ACCESS_READ || !tr_attempt_loads_dry(region)) {
             tr_core_leave_attempt(core);
         }
     }

@@ -41,13 +41,26 @@ void tr_core_leave_attempt(tr_core *core);
 /* Whether a dry attempt leaves the instruction out. Leaves the attempt if it can neither make it nor do that.
  */
 bool tr_attempt_omits(tr_core *core, const tr_event *event);
+
+static inline bool tr_attempt_loads_dry(const tr_region *region) {
+    return region->role == TR_REGION_INPUT || region->role == TR_REGION_TILING;
+}
+
 /* Drops all that the core's block has done, but to global memory, and starts it again. Only outside vector
  * functions, and not while a streak is announced. */
 __attribute__((noreturn)) void tr_core_start_again(tr_core *core);
-/* For an attempt's one subscriber: from now on the core gives just these events, and straight to `on_event`.
+
+typedef struct tr_core_listener {
+    uint32_t events;
+    void (*on_event)(void *context, tr_core *core, const tr_event *event);
+    /* If set, the listener is content with the core's trail (trail.h). This stands for the event of an
+     * instruction there that touches one run of global memory, within its tensor. Only MTE3 writes. */
+    void (*on_run)(void *context, tr_core *core, const tr_instruction *record, tr_span run, tr_pipe pipe);
+} tr_core_listener;
+
+/* For an attempt's one subscriber: from now on the core gives just the listener's events, and straight to it.
  */
-void tr_core_listen(tr_core *core, uint32_t events, void (*on_event)(void *, tr_core *, const tr_event *),
-                    void *context);
+void tr_core_listen(tr_core *core, const tr_core_listener *listener, void *context);
 /* A subscriber to an attempt calls this before it looks at the values in local memory. */
 void tr_core_flush(tr_core *core);
 

@@ -211,10 +211,10 @@ void tr_core_keep_trail(tr_core *core, bool keeps) {
     core->keeps_trail = keeps;
 }
 
-void tr_core_listen(tr_core *core, uint32_t events, void (*on_event)(void *, tr_core *, const tr_event *),
-                    void *context) {
-    core->events = events;
-    core->listener = on_event;
+void tr_core_listen(tr_core *core, const tr_core_listener *listener, void *context) {
+    core->events = listener->events;
+    core->listener = listener->on_event;
+    core->run_listener = core->identity.kind == TR_CORE_CUBE ? NULL : listener->on_run;
     core->listener_context = context;
 }
 
@@ -222,7 +222,7 @@ uint64_t tr_core_trail(const tr_core *core) {
     return core->trail;
 }
 
-void tr_core_catch_up(tr_core *core) {
+void tr_core_announce_outstanding(tr_core *core) {
     if (core->pending_store.count)
         tr_pointers_settle(core);
     if (core->streaks.count)

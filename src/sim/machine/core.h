@@ -90,8 +90,11 @@ struct tr_core {
     bool is_attempt, is_dry; /* of its launch */
     /* If set, it is given the core's events in place of the subscribers. */
     void (*listener)(void *context, tr_core *core, const tr_event *event);
+    void (*run_listener)(void *context, tr_core *core, const tr_instruction *record, tr_span run,
+                         tr_pipe pipe); /* never a cube core's */
     void *listener_context;
     bool keeps_trail, is_in_trail; /* the second is of the current record */
+    uint8_t trail_records;         /* modulo 256 */
     uint64_t trail;
     tr_core_hooks hooks;
     tr_core_state state;
@@ -184,13 +187,22 @@ static inline void tr_core_deliver(tr_core *core, const tr_event *event) {
         tr_core_deliver_to_all(core, event);
 }
 
+void tr_core_announce_outstanding(tr_core *core);
+
 /* Announces the accesses that the core has made and not yet announced. */
-void tr_core_catch_up(tr_core *core);
+static inline void tr_core_catch_up(tr_core *core) {
+    if (core->pending_store.count | core->streaks.count)
+        tr_core_announce_outstanding(core);
+}
 
 __attribute__((always_inline)) static inline void tr_core_extend_trail(tr_core *core, const tr_event *event) {
-    if (core->pending_store.count | core->streaks.count)
-        tr_core_catch_up(core);
+    tr_core_catch_up(core);
     core->trail = tr_trail_extended(core->trail, event, (uintptr_t)core->unit.memory->first);
+}
+
+/* Now and then a record is left out, so that a listener hears from a core that loops for ever. */
+static inline bool tr_core_trail_takes_record(tr_core *core) {
+    return ++core->trail_records;
 }
 
 /* The arguments after `kind` initialise the rest of the event. The site has just been stored in parts, and

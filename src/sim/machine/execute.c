@@ -20,8 +20,7 @@ static bool belongs_to_other_core(tr_core *core, const tr_instruction_row *row,
 }
 
 void tr_execute_by(tr_core *core, const tr_instruction *instruction, tr_submitter *compute) {
-    if (core->pending_store.count | core->streaks.count)
-        tr_core_catch_up(core);
+    tr_core_catch_up(core);
     const tr_instruction_row *row = &tr_instruction_table[instruction->opcode];
     tr_known_record *known = core->listener ? tr_repeats_find(core, instruction) : NULL;
     tr_effects *effects = known ? &known->effects : &core->effects;

@@ -134,10 +134,9 @@ INLINE void put_record(writer *key, const tr_instruction *record, const uint64_t
 }
 
 bool tr_repeats_extend_trail(tr_core *core, const tr_instruction *record) {
-    if (!has_key(record))
+    if (!has_key(record) || !tr_core_trail_takes_record(core))
         return false;
-    if (core->pending_store.count | core->streaks.count)
-        tr_core_catch_up(core);
+    tr_core_catch_up(core);
     writer sum = {0};
     put_record(&sum, record, core->unit.registers, (uintptr_t)core->unit.memory->first, UINT32_MAX);
     core->trail = tr_mix(core->trail, sum.held, sum.digest);

@@ -15,23 +15,42 @@ static bool is_store(unsigned opcode) {
     return opcode == TR_OP_SET_VALUE || opcode == TR_OP_POINTER_STORE;
 }
 
+bool tr_streaks_extend_trail(tr_core *core, tr_site site, tr_opcode opcode, const tr_operand *first,
+                             uint32_t bytes, bool is_streak) {
+    bool is_global = first->memory == TR_MEMORY_GM;
+    if (!core->keeps_trail || !(is_global ? opcode == TR_OP_GET_VALUE : first->memory == TR_MEMORY_UB) ||
+        !tr_core_trail_takes_record(core))
+        return false;
+    uint64_t place = is_global ? 0 : (uint32_t)(first->address - core->unit.memory->first);
+    uint64_t call = tr_mix_site(site, opcode | first->memory << 16 | first->dtype << 22 | is_streak << 30);
+    core->trail =
+        tr_mix(core->trail, call,
+               tr_mix(0, place | (uint64_t)bytes << 32, first->buffer | (uint64_t)first->bytes << 32));
+    return true;
+}
+
 static void announce(tr_core *core, tr_streak *streak) {
     uint32_t bytes = (uint32_t)(streak->next - streak->unannounced);
     tr_instruction record;
+    record.operand[0] = (tr_operand){streak->unannounced, bytes, streak->buffer, .memory = streak->memory,
+                                     .dtype = streak->dtype};
+    streak->unannounced = streak->next;
+    bool is_in_trail =
+        tr_streaks_extend_trail(core, streak->site, streak->opcode, record.operand, bytes, true);
+    if (is_in_trail && core->run_listener && streak->memory != TR_MEMORY_GM)
+        return;
     record.site = streak->site;
     record.opcode = streak->opcode;
     record.operand_count = 1;
     record.extent = TR_EXTENT_COUNT;
     record.mode = 0;
     record.count = bytes;
-    record.operand[0] = (tr_operand){streak->unannounced, bytes, streak->buffer, .memory = streak->memory,
-                                     .dtype = streak->dtype};
-    streak->unannounced = streak->next;
     const tr_instruction_row *row = &tr_instruction_table[record.opcode];
     tr_effects_clear(&core->effects);
     row->form->describe(row, &record, &core->unit, &core->effects);
     tr_core_deliver(core, &(tr_event){TR_EVENT_INSTRUCTION, record.site,
-                                      .instruction = {&record, row, &core->effects, .is_streak = true}});
+                                      .instruction = {&record, row, &core->effects, .is_streak = true,
+                                                      .is_in_trail = is_in_trail}});
 }
 
 void tr_streaks_end(tr_core *core) {

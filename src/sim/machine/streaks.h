@@ -66,5 +66,8 @@ static inline bool tr_streaks_cover(tr_streaks *streaks, tr_opcode opcode, const
  * unless that is NULL. */
 void tr_streaks_open(tr_core *core, const tr_instruction *record, const uint8_t *limit,
                      void (*make)(tr_core *core, const tr_instruction *record));
+/* Adds a scalar access, or a streak's `bytes`, to the core's trail. False if it is not to be there. */
+bool tr_streaks_extend_trail(tr_core *core, tr_site site, tr_opcode opcode, const tr_operand *first,
+                             uint32_t bytes, bool is_streak);
 /* Announces them all, and forgets them. */
 void tr_streaks_end(tr_core *core);

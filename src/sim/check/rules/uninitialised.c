@@ -14,6 +14,7 @@ typedef struct launch_state {
     tr_ranges global;
     tr_origins origins;
     tr_flow flow;
+    tr_taint rough; /* all that a rough flow carries */
     tr_doubts doubts;
     size_t tainted_areas; /* the checker finds more as the launch goes on */
 } launch_state;
@@ -67,8 +68,23 @@ static tr_taint read_blank(tr_checker *checker, const tr_touch *touch, tr_marked
     return (tr_taint){TR_UNTAINTED};
 }
 
+/* A read from outside a tensor is an error once it is stored anywhere, so its origin matters. */
+static bool can_go_roughly(const tr_checker *checker, const tr_touch *touch, tr_taint taint) {
+    bool is_outside = taint.origin == TR_BEYOND_LIMIT || taint.origin == TR_UNREAD_SLACK;
+    return checker->may_overstate && !checker->has_seen_values && !tr_step_runs(&checker->step) &&
+           !(is_outside && (!touch->is_global || tr_touch_leaves_slack(touch)));
+}
+
 static tr_taint on_read(void *context, const tr_touch *touch, tr_marked_range bits) {
     tr_checker *checker = context;
+    tr_flow *flow = &launch_of(checker)->flow;
+    if (can_go_roughly(checker, touch, bits.mark.taint)) {
+        /* No finding will name the origin, and with only one, neighbouring ranges join. */
+        if (!checker->overstates)
+            launch_of(checker)->rough = begin_here(checker, TR_ORIGIN_NEVER_WRITTEN, touch);
+        flow->is_rough = checker->overstates = true;
+        return launch_of(checker)->rough;
+    }
     /* Only values that are tainted, or meet such, are ever looked at. */
     tr_check_see_values(checker);
     switch (bits.mark.taint.origin) {
@@ -134,17 +150,11 @@ static void drop_repeated(launch_state *state) {
     state->flow.pieces.count = kept;
 }
 
-static tr_taint on_write(void *context, const tr_touch *touch, tr_taint *replacement) {
-    tr_checker *checker = context;
+/* Those that cannot change the result. */
+static void drop_harmless(tr_checker *checker, const tr_touch *touch, tr_taint *replacement) {
     launch_state *state = launch_of(checker);
-    if (touch->access->flags & TR_ACCESS_ARBITRARY && !checker->options.strays_only)
-        return write_arbitrary(checker, touch);
-    if (state->flow.pieces.count && finds_extreme(checker->step.record->opcode))
+    if (finds_extreme(checker->step.record->opcode))
         drop_repeated(state);
-    if (checker->step.record->opcode == TR_OP_NOT) {
-        core_of(checker)->inverse = checker->step.record->operand[0].address;
-        core_of(checker)->inverted = checker->step.record->operand[1].address;
-    }
     if (state->flow.pieces.count && tr_step_can_mask(&checker->step))
         tr_flow_drop_masked(&state->flow, &checker->step,
                             tr_dtype_is_floating(touch->operand->dtype)
@@ -156,6 +166,19 @@ static tr_taint on_write(void *context, const tr_touch *touch, tr_taint *replace
         else
             state->flow.pieces.count = 0;
     }
+}
+
+static tr_taint on_write(void *context, const tr_touch *touch, tr_taint *replacement) {
+    tr_checker *checker = context;
+    launch_state *state = launch_of(checker);
+    if (touch->access->flags & TR_ACCESS_ARBITRARY && !checker->options.strays_only)
+        return write_arbitrary(checker, touch);
+    if (checker->step.record->opcode == TR_OP_NOT) {
+        core_of(checker)->inverse = checker->step.record->operand[0].address;
+        core_of(checker)->inverted = checker->step.record->operand[1].address;
+    }
+    if (state->flow.pieces.count && !state->flow.is_rough)
+        drop_harmless(checker, touch, replacement);
     tr_taint held = core_of(checker)->held;
     if (!held.origin || checker->step.row->pipe != TR_PIPE_S)
         return (tr_taint){TR_UNTAINTED};

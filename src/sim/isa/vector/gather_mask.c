@@ -75,9 +75,11 @@ static void describe(const tr_instruction_row *row, const tr_instruction *instru
                                  ((const tr_gather_mask *)instruction->parameters)->pattern);
     tr_span memory = unit->memory[TR_MEMORY_UB];
     uint64_t kept = held ? count_kept(instruction, elements, (uint64_t)(memory.end - memory.first)) : 0;
+    /* A built-in pattern keeps one element of each 1, 2 or 4. */
+    bool is_even = instruction->operand_count <= PATTERN && source->block_stride == 1 && elements % 4 == 0;
     if (kept)
-        tr_effects_touch_blocks(effects, instruction, 0, TR_ACCESS_WRITE,
-                                tr_dtype_bytes(source->dtype, kept));
+        tr_effects_touch_blocks(effects, instruction, 0, TR_ACCESS_WRITE, tr_dtype_bytes(source->dtype, kept))
+            ->sources = is_even;
     tr_effects_add_repeats(effects, row, tr_operand_bits(source),
                            instruction->repeats * tr_ceil_div(bytes, TR_REPEAT_BYTES));
 }
