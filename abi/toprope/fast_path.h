@@ -40,7 +40,7 @@ TR_INLINE tr_fast_path *tr_fast_path_of(const uint8_t *local) {
 /* Minus the number of watched cores, and of launches with subscribers, in the process. Or-ed into an index,
  * it fails a global load's test of bounds while there is any, and only then need the access ask about its
  * own core. That saves a branch. While it is 0, nobody listens for barriers either. */
-extern uint64_t tr_kernel_watch_mask;
+extern volatile uint64_t tr_kernel_watch_mask;
 
 /* The global memory from some address on. */
 typedef struct tr_direct_range {
@@ -64,6 +64,12 @@ typedef struct tr_element_room {
 TR_NO_THROW bool
 tr_kernel_element(uint8_t *address, tr_element_room room, const char *file, tr_element_call call,
                   void *value) __asm__(TR_VERSIONED(tr_kernel_element, TR_KERNEL_ABI_VERSION));
+
+/* The same for a GetValue or SetValue of 1, 2, 4 or 8 bytes, which are the low ones of the result or of
+ * `value`. It is not pure at all: see ascendc/core/hidden_access.h. */
+__attribute__((pure)) TR_NO_THROW uint64_t tr_kernel_hidden_element(
+    uint8_t *address, tr_element_room room, const char *file, tr_element_call call,
+    uint64_t value) __asm__(TR_VERSIONED(tr_kernel_hidden_element, TR_KERNEL_ABI_VERSION));
 
 /* Built programs and packages import these, so a link name stays for as long as TR_KERNEL_ABI_VERSION does.
  */

@@ -16,6 +16,8 @@
 
 /* The index of the host pass, after those of the builds. */
 #define HOST TR_BUILD_COUNT
+/* In ascendc/core/hidden_access.h. */
+#define HIDES "toprope_hides_accesses = "
 
 typedef struct compiled {
     tr_text assembly; /* no data if there is no such pass */
@@ -71,11 +73,14 @@ static tr_status run_compiler(driver *self, unsigned index, const char *stem, tr
     return status;
 }
 
-static tr_status compile_pass(driver *self, unsigned index, tr_strings *flags) {
-    const char *text = index == HOST              ? self->passes->host
-                       : index & TR_BUILD_METERED ? self->passes->metered[index & TR_BUILD_CUBE]
-                       : index & TR_BUILD_CUBE    ? self->passes->cube
-                                                  : self->passes->plain;
+static const char *text_of(const tr_passes *passes, unsigned index) {
+    return index == HOST              ? passes->host
+           : index & TR_BUILD_METERED ? passes->metered[index & TR_BUILD_CUBE]
+           : index & TR_BUILD_CUBE    ? passes->cube
+                                      : passes->plain;
+}
+
+static tr_status compile_pass(driver *self, unsigned index, const char *text, tr_strings *flags) {
     TR_AUTO_FREE char *stem = tr_format("%s/pass%u", self->scratch, index), *input = tr_format("%s.ii", stem),
                       *output = tr_format("%s.s", stem), *dump_path = tr_format("%s.dump", stem);
     TR_TRY(tr_file_write(input, text, strlen(text)));
@@ -94,11 +99,39 @@ static bool is_readable(const tr_dump *dump) {
     return dump->functions.count && dump->functions.items[0].statements.count;
 }
 
+static tr_status compile_text(driver *self, unsigned index, const char *text) {
+    TR_AUTO_STRINGS flags = {0};
+    tr_strings_extend(&flags, self->job->flags, 0);
+    return compile_pass(self, index, text, &flags);
+}
+
+/* Only the dump can show that device code reaches the chip's memories by tensors alone. If it does not, the
+ * pass is compiled again as it was. */
+static tr_status compile_hiding_accesses(driver *self, unsigned index) {
+    const char *text = text_of(self->passes, index);
+    TR_AUTO_FREE char *hiding = tr_strdup(text);
+    char *setting = strstr(hiding, HIDES "false");
+    if (!setting)
+        return compile_text(self, index, text);
+    memcpy(setting + strlen(HIDES), "true ", strlen("false"));
+    tr_text *messages = &self->job->messages;
+    size_t before = messages->length;
+    TR_TRY(compile_text(self, index, hiding));
+    compiled *pass = &self->all[index];
+    if (is_readable(&pass->dump) && !tr_hooks_reach_elements(&pass->dump) &&
+        !tr_device_code_keeps_state(&pass->dump, pass->assembly.data))
+        return TR_OK;
+    free_pass(pass);
+    if (messages->data)
+        messages->data[messages->length = before] = '\0';
+    return compile_text(self, index, text);
+}
+
 static tr_status compile_plainly(driver *self, unsigned index) {
     tr_source_job *job = self->job;
-    TR_AUTO_STRINGS flags = {0};
-    tr_strings_extend(&flags, job->flags, 0);
-    TR_TRY(compile_pass(self, index, &flags));
+    TR_TRY(index != HOST && self->is_gcc && self->passes->may_hide_accesses
+               ? compile_hiding_accesses(self, index)
+               : compile_text(self, index, text_of(self->passes, index)));
     compiled *pass = &self->all[index];
     if (!is_readable(&pass->dump) && (self->passes->host || self->passes->cube))
         return tr_fail(TR_UNSUPPORTED,
@@ -131,7 +164,7 @@ static tr_status compile_observed(driver *self, unsigned index, bool shows_point
     if (shows_pointers && !tr_hooks_add_flags(&flags))
         return TR_OK;
     TR_STRINGS_ADD_ALL(&flags, self->job->is_debugged ? "-O0" : "-Og", "-w");
-    TR_TRY(compile_pass(self, index, &flags));
+    TR_TRY(compile_pass(self, index, text_of(self->passes, index), &flags));
     if (shows_pointers) {
         TR_AUTO_TEXT instrumented = pass->assembly;
         pass->assembly = tr_hooks_connect(instrumented.data, &pass->source);

@@ -52,6 +52,7 @@ typedef struct tr_passes {
     char *metered[2]; /* those two again; NULL where there is to be no such build */
     bool has_rules, has_cube_code, names_elements;
     bool has_global_structs; /* a pointer to a struct may lead to the chip's memories */
+    bool may_hide_accesses;  /* unless the dump shows otherwise: see ascendc/core/hidden_access.h */
 
     char *warnings; /* about text that the preprocessor has left out; may be NULL */
 

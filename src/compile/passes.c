@@ -95,6 +95,12 @@ static bool has_placement(const tr_source_unit *unit, const char *words) {
     return false;
 }
 
+/* What the toolkit or a built-in function does with a pointer is not in the dump of the user's own code. */
+static bool names_raw_memory(const tr_source_unit *unit) {
+    return has_placement(unit, "GetPhyAddr get_imm __ubuf__ memcpy memmove memset __builtin_memcpy "
+                               "__builtin_memmove __builtin_memset");
+}
+
 static bool names_struct(const tr_cpp_tokens *tokens, size_t name) {
     if (tr_cpp_has(tokens, name, "uint8_t half float int32_t bfloat16_t"))
         return false;
@@ -211,6 +217,9 @@ static tr_status write_all(tr_source_job *job, tr_passes *passes, const readings
     list_entries(host ? host : &read->plain, &passes->entries);
     /* Threads reach memory through pointers alone, often to short vectors. */
     passes->has_global_structs = read->parts & TR_PART_THREADS || has_global_structs(&read->plain.source);
+    passes->may_hide_accesses = passes->has_rules && !job->is_debugged && !passes->has_global_structs &&
+                                has_placement(&read->plain, "SetValue") && !names_raw_memory(&read->plain) &&
+                                !names_raw_memory(&read->cube);
     passes->warnings = tr_other_chips_warn(&read->plain.source, job->folder, job->soc);
     if (host)
         TR_TRY(write_pass(job, host, (tr_rewriting){.is_host_pass = true, .target = job->target}, false,

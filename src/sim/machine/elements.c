@@ -1,5 +1,6 @@
 /* GetValue, SetValue and tensor(i), where the kernel cannot make them inline. */
 #include "sim/machine/core.h"
+#include "toprope/elements/bits.h"
 #include "toprope/fast_path.h"
 
 #include <string.h>
@@ -50,16 +51,44 @@ __attribute__((noinline)) static bool take_any(uint8_t *address, tr_element_room
 }
 
 /* A word or a half that goes on with a streak needs no call, so no registers are saved for it. */
+__attribute__((always_inline)) static inline bool extends_streak(const uint8_t *address, tr_element_room room,
+                                                                 const char *file, tr_element_call call) {
+    tr_core *core = tr_current_core;
+    return (call.bytes == 4 || call.bytes == 2) && may_join_streak(core, room, call) &&
+           tr_streaks_extend(&core->streaks, call.opcode, (tr_site){file, call.line}, address, call.bytes,
+                             room.buffer);
+}
+
 bool tr_kernel_element(uint8_t *address, tr_element_room room, const char *file, tr_element_call call,
                        void *value) {
-    tr_core *core = tr_current_core;
-    if ((call.bytes != 4 && call.bytes != 2) || !may_join_streak(core, room, call) ||
-        !tr_streaks_extend(&core->streaks, call.opcode, (tr_site){file, call.line}, address, call.bytes,
-                           room.buffer))
+    if (!extends_streak(address, room, file, call))
         return take_any(address, room, file, call, value);
     if (call.bytes == 4)
         make(call.opcode, address, value, 4);
     else
         make(call.opcode, address, value, 2);
     return room.buffer;
+}
+
+/* The hosts are little-endian, so the element is the first bytes of `value`. */
+__attribute__((noinline)) static uint64_t take_any_hidden(uint8_t *address, tr_element_room room,
+                                                          const char *file, tr_element_call call,
+                                                          uint64_t value) {
+    take_any(address, room, file, call, &value);
+    return tr_bits_load(&value, 0, call.bytes * 8u);
+}
+
+/* It has another name in C, which is not declared pure. */
+uint64_t
+tr_take_hidden_element(uint8_t *address, tr_element_room room, const char *file, tr_element_call call,
+                       uint64_t value) __asm__(TR_VERSIONED(tr_kernel_hidden_element, TR_KERNEL_ABI_VERSION));
+
+uint64_t tr_take_hidden_element(uint8_t *address, tr_element_room room, const char *file,
+                                tr_element_call call, uint64_t value) {
+    if (!extends_streak(address, room, file, call))
+        return take_any_hidden(address, room, file, call, value);
+    if (call.opcode == TR_OP_GET_VALUE)
+        return call.bytes == 4 ? tr_bits_load(address, 0, 32) : tr_bits_load(address, 0, 16);
+    call.bytes == 4 ? tr_bits_store(address, 0, 32, value) : tr_bits_store(address, 0, 16, value);
+    return 0;
 }

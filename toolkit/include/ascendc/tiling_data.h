@@ -2,6 +2,16 @@
 // kernel's generated unit names it, or else REGISTER_TILING_DEFAULT does.
 #pragma once
 
+#include "ascendc/core/qualifiers.h"
+
+namespace toprope {
+
+template <typename Data> TOPROPE_INLINE void read_tiling(Data &data, const void *address) {
+    __builtin_memcpy(static_cast<void *>(&data), address, sizeof data);
+}
+
+} // namespace toprope
+
 #define REGISTER_TILING_DEFAULT(...) using toprope_tiling_data [[maybe_unused]] = __VA_ARGS__
 
 // Tells the vendor's tools how large each key's data is. Kernels then read it with
@@ -11,7 +21,7 @@
 
 #define GET_TILING_DATA_WITH_STRUCT(type, name, address)                                                     \
     type name;                                                                                               \
-    __builtin_memcpy(static_cast<void *>(&name), (const void *)(address), sizeof name);
+    ::toprope::read_tiling(name, (const void *)(address));
 
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(toprope_tiling_data, name, address)
 

@@ -52,15 +52,20 @@ TOPROPE_INLINE bool surely(bool condition) {
     return __builtin_expect_with_probability(condition, true, 0.999);
 }
 
+// Volatile, since a hidden access may change it.
+TOPROPE_INLINE const volatile tr_fast_path &allowed_in(const tr_local &tensor) {
+    return *tr_fast_path_of(tensor.address);
+}
+
 // Whether GetValue and SetValue may touch an element of a local tensor themselves.
 template <typename T> TOPROPE_INLINE bool is_direct(const tr_local &tensor, uint32_t index) {
-    return surely(index < tensor.bytes / sizeof(T)) && surely(tr_fast_path_of(tensor.address)->local_scalars);
+    return surely(index < tensor.bytes / sizeof(T)) && surely(allowed_in(tensor).local_scalars);
 }
 
 // How far a GlobalTensor's memory is known to reach.
 struct GlobalRange {
     tr_direct_range direct = {};
-    const tr_fast_path *core = nullptr;
+    const volatile tr_fast_path *core = nullptr;
 
     TOPROPE_INLINE void start_at(const volatile void *address) {
         direct = tr_kernel_direct_range(address);
@@ -85,8 +90,7 @@ struct GlobalRange {
         if (unlikely(bytes % TR_BLOCK_BYTES) || unlikely(bytes - 1 >= local.bytes) ||
             unlikely(bytes > direct.bytes))
             return false;
-        const tr_fast_copy &way =
-            loads ? tr_fast_path_of(local.address)->load : tr_fast_path_of(local.address)->store;
+        const volatile tr_fast_copy &way = loads ? allowed_in(local).load : allowed_in(local).store;
         if (unlikely(bytes > way.most_bytes))
             return false;
         way.move(loads ? local.address : global, loads ? global : local.address, bytes);

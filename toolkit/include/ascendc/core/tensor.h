@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/core/fast_path.h"
+#include "ascendc/core/hidden_access.h"
 #include "ascendc/core/position.h"
 #include "toprope/meter.h"
 
@@ -75,7 +76,7 @@ struct TBuffAddr {
 namespace toprope {
 
 // What both kinds of tensor do through Tensor::is_direct(), first(), expose() and element().
-template <typename Tensor, typename T, typename Index> class ScalarAccess {
+template <typename Tensor, typename T, typename Index> class ScalarAccess : hidden_access::LatestStore {
 public:
     using PrimType = T;
 
@@ -86,8 +87,14 @@ public:
             uint8_t pair;
             submit(TR_OP_GET_VALUE, self(), index, &pair, site);
             value = pair >> index % 2 * 4;
+        } else if constexpr (hidden_access::suits<T>) {
+            if (!self().is_direct(index, false))
+                return hidden_access::submit_load<decltype(value)>(self().element(index), site);
+            value = this->anticipate(index, hidden_access::load<decltype(value)>(self().first(), index));
         } else if (self().is_direct(index, false)) {
+            hidden_access::fence();
             __builtin_memcpy(static_cast<void *>(&value), self().first() + index * sizeof(T), sizeof(T));
+            hidden_access::fence();
         } else {
             std::remove_cv_t<T> fetched; // so that `value` can stay in a register
             submit(TR_OP_GET_VALUE, self(), index, &fetched, site);
@@ -104,8 +111,16 @@ public:
                 high = index % 2 ? value : GetValue(index + 1, site);
             uint8_t pair = static_cast<uint8_t>((low & 0xf) | (high & 0xf) << 4);
             submit(TR_OP_SET_VALUE, self(), index, &pair, site);
+        } else if constexpr (hidden_access::suits<T>) {
+            if (self().is_direct(index, true))
+                hidden_access::store(self().first(), index, value);
+            else
+                hidden_access::submit_store(self().element(index), value, site);
+            this->note_store(index, value);
         } else if (self().is_direct(index, true)) {
+            hidden_access::fence();
             __builtin_memcpy(self().first() + index * sizeof(T), &value, sizeof(T));
+            hidden_access::fence();
         } else {
             T stored = value;
             submit(TR_OP_SET_VALUE, self(), index, &stored, site);
