@@ -163,7 +163,7 @@ static void end_checked(tr_block *block, const tr_core *core) {
     if (!findings_stand(checker))
         tr_attempt_give_up(&block->all->attempt);
     if (block->course && core && can_set_precedent(checker) && tr_checker_findings_follow_course(checker)) {
-        tr_precedents_add(block->all->precedents, &block->digests,
+        tr_precedents_add(block->all->precedents, &block->digests, &block->course->reaches,
                           checker->report_count ? (long)tr_core_who(core)->block : TR_NO_WARNINGS);
         drop_course(block, core);
     } else if (block->course) {
@@ -219,9 +219,12 @@ __attribute__((noinline)) static void extend_course(tr_block *block, tr_core *co
     if (!can_set_precedent(block->checker) || !add_to_course(block, core, event)) {
         give_up_course(block, core);
         tr_core_keep_trail(core, false);
-    } else if (is_due_for_digest(block, event)) {
-        *TR_APPEND(&block->digests) = block->course->digest;
+        return;
     }
+    if (event->kind == TR_EVENT_INSTRUCTION && event->instruction.effects->reach.first)
+        tr_course_widen_reach(block->course, block->checker->allowed_reach);
+    if (is_due_for_digest(block, event))
+        *TR_APPEND(&block->digests) = block->course->digest;
 }
 
 static void check_event(void *context, tr_core *core, const tr_event *event) {
@@ -274,6 +277,8 @@ __attribute__((noinline)) static void compare_course(tr_block *block, tr_core *c
             ? tr_precedents_find(block->all->precedents, (block->events - 1) / TR_EVENTS_PER_DIGEST,
                                  block->course->digest, tr_core_who(core)->block)
             : NULL;
+    if (followed && is_last(block, event) && !tr_precedent_allows(followed, &block->course->reaches))
+        followed = NULL;
     block->has_left_precedents |= (is_due && !followed) || tr_attempt_is_given_up(&block->all->attempt);
     if (block->has_left_precedents) {
         if (!(event->kind == TR_EVENT_INSTRUCTION && event->instruction.is_streak))

@@ -185,7 +185,10 @@ static void follow_instruction(tr_checker *checker, const tr_event *event) {
     checker->step = *step;
     TR_EACH_TOUCH(touch, step) {
         find_limit(checker, touch);
-        checker->is_loose |= touch->access->flags & TR_ACCESS_LOOSE;
+        if (touch->access->flags & TR_ACCESS_LOOSE) {
+            checker->is_loose = true;
+            tr_ranges_set(&checker->loose_bytes, touch->first, touch->end, (tr_mark){0});
+        }
     }
     if (step->is_global && !known)
         tr_step_join_columns(step);
@@ -331,6 +334,7 @@ void tr_checker_free(tr_checker *checker) {
     }
 
     tr_step_free(&checker->own_step);
+    tr_ranges_free(&checker->loose_bytes);
     tr_order_free(&checker->order);
     tr_polling_free(&checker->polling, checker->plan.core_count);
     tr_replays_free(&checker->replays);

@@ -81,6 +81,14 @@ static uint64_t of_area(const tr_course *course, const tr_area *area) {
                                              : tr_mix(area->first, area->end, area->region.role);
 }
 
+/* Apart, since loading a mark whose fields have just been stored would stall the usual case too. */
+__attribute__((noinline)) static tr_mark placed(tr_course *course, tr_mark mark,
+                                                const tr_instruction *record) {
+    mark.stamp.place =
+        tr_source_places_number(&course->places, record->site, tr_instruction_table[record->opcode].name);
+    return mark;
+}
+
 __attribute__((always_inline)) static inline bool
 follow_access(tr_course *course, tr_core *core, const tr_instruction *record, const tr_access *access) {
     tr_dtype dtype = record->operand[access->operand].dtype;
@@ -106,11 +114,9 @@ follow_access(tr_course *course, tr_core *core, const tr_instruction *record, co
     track->is_written |= use == TR_USE_WRITE;
     track->has_scalar_loads |= use == TR_USE_SCALAR_READ;
 
-    recording runs = {
-        course, area, use, {.stamp = {area->is_constant ? tr_core_index(core) : 0, .lane = TR_PIPE_MTE2}}};
+    recording runs = {course, area, use, course->marks[area->is_constant]};
     if (course->keeps_places)
-        runs.mark.stamp.place =
-            tr_source_places_number(&course->places, record->site, tr_instruction_table[record->opcode].name);
+        runs.mark = placed(course, runs.mark, record);
     if (track->is_written && track->has_scalar_loads)
         return false;
     if (tr_access_is_one_run(access))
@@ -148,10 +154,21 @@ static bool follow_globals(tr_course *course, tr_core *core, const tr_event *eve
     return !last || follow_global(course, core, event, last);
 }
 
+static tr_reach reach_of(const tr_course *course, tr_span bytes) {
+    return (tr_reach){(uint32_t)((uintptr_t)bytes.first - course->local_start),
+                      (uint32_t)((uintptr_t)bytes.end - course->local_start)};
+}
+
+void tr_course_widen_reach(tr_course *course, tr_span allowed) {
+    course->reaches.items[course->reaches.count - 1] = reach_of(course, allowed);
+}
+
 __attribute__((noinline)) static bool follow_instruction(tr_course *course, tr_core *core,
                                                          const tr_event *event) {
     const tr_instruction *record = event->instruction.record;
     bool is_in_trail = event->instruction.is_in_trail;
+    if (event->instruction.effects->reach.first)
+        *TR_APPEND(&course->reaches) = reach_of(course, event->instruction.effects->reach);
     course->digest = tr_mix(course->digest, is_in_trail ? 0 : of_record(course, event), tr_core_trail(core));
     return !event->instruction.stray_operands &&
            (!(is_in_trail || tr_instruction_is_global(record)) || follow_globals(course, core, event));
@@ -189,6 +206,8 @@ static uint64_t room_at(tr_course *course, tr_core *core, uint64_t address) {
 __attribute__((noinline)) static void turn_to(tr_course *course, const tr_core *core) {
     const tr_core_identity *who = tr_core_who(core);
     course->core = core;
+    course->marks[false] = (tr_mark){.stamp = {.lane = TR_PIPE_MTE2}};
+    course->marks[true] = (tr_mark){.stamp = {tr_core_index(core), .lane = TR_PIPE_MTE2}};
     course->local_start = (uintptr_t)tr_core_unit(core)->memory->first;
     course->digest = tr_mix(course->digest, who->kind, who->sub_block);
 }
@@ -264,7 +283,7 @@ tr_course *tr_course_new(const tr_launch_plan *attempt, const tr_images *images,
 }
 
 void tr_course_begin(tr_course *course, tr_journal *journal) {
-    course->digest = course->tracks.count = course->series.count = 0;
+    course->digest = course->tracks.count = course->series.count = course->reaches.count = 0;
     course->core = NULL;
     course->journal = journal;
     for (size_t i = 0; i < course->areas.list.count; i++) {
@@ -283,5 +302,6 @@ void tr_course_free(tr_course *course) {
     free(course->places.list.items);
     free(course->tracks.items);
     free(course->series.items);
+    free(course->reaches.items);
     free(course);
 }

@@ -32,9 +32,9 @@ static bool compiler_synchronises(const tr_checker *checker, tr_pipe a, tr_pipe 
            (other == TR_PIPE_V || other == TR_PIPE_MTE2 || other == TR_PIPE_MTE3);
 }
 
-static void insert_flag(tr_checker *checker, tr_pipe from, tr_pipe to) {
-    tr_order_join(&checker->core->order, from, to);
-    checker->has_leant |= checker->is_loose;
+static void insert_flag(tr_checker *checker, tr_pipe from, const tr_touch *touch) {
+    tr_order_join(&checker->core->order, from, touch->access->pipe);
+    checker->has_leant |= tr_ranges_any(&checker->loose_bytes, touch->first, touch->end);
 }
 
 /* Also inserts the flag that the vendor's compiler would, which then orders more than this pair. */
@@ -56,7 +56,7 @@ static bool is_ordered(tr_checker *checker, tr_stamp earlier, const tr_touch *to
         return false;
     /* Only the access that needs the flag has it, and which one that was is lost. */
     checker->is_in_doubt |= checker->step.is_streak && pipe == TR_PIPE_S;
-    insert_flag(checker, earlier.lane, pipe);
+    insert_flag(checker, earlier.lane, touch);
     return true;
 }
 
@@ -127,7 +127,7 @@ static void examine_log(tr_checker *checker, const tr_touch *touch, tr_pipe othe
     /* The compiler cannot tell the bytes of a strided access from those between them. */
     if (overlap == TR_SPANS_OVERLAP && compiler_synchronises(checker, other, pipe) &&
         !checker->step.is_streak && !tr_check_place(checker, checker->place)->spans_pipes)
-        insert_flag(checker, other, pipe);
+        insert_flag(checker, other, touch);
     else if (overlap != TR_NO_OVERLAP)
         examine_against(checker, touch, tr_access_log_stamps(log), writes ? TR_USE_WRITE : TR_USE_READ);
 }

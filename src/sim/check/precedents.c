@@ -3,14 +3,17 @@
 #include <limits.h>
 
 enum {
-    MOST_KEPT_DIGESTS = 16384 /* for one setting */
+    MOST_KEPT_DIGESTS = 65536 /* and reaches, for one setting */
 };
 
 static tr_precedents *_Atomic kept[127];
 
 static void forget(tr_precedents *precedents) {
-    while (precedents->count)
-        free(precedents->items[--precedents->count].digests.items);
+    while (precedents->count) {
+        tr_precedent *last = &precedents->items[--precedents->count];
+        free(last->digests.items);
+        free(last->reaches.items);
+    }
 }
 
 static void release(tr_precedents *precedents) {
@@ -35,7 +38,7 @@ void tr_precedents_keep(tr_precedents *precedents) {
     size_t digests = 0;
     bool warns = false;
     for (unsigned i = 0; i < precedents->count; i++) {
-        digests += precedents->items[i].digests.count;
+        digests += precedents->items[i].digests.count + precedents->items[i].reaches.count;
         warns |= precedents->items[i].warned_block != TR_NO_WARNINGS;
     }
     if (warns || digests > MOST_KEPT_DIGESTS ||
@@ -53,20 +56,31 @@ tr_precedent *tr_precedents_find(tr_precedents *precedents, size_t index, uint64
     return NULL;
 }
 
-void tr_precedents_add(tr_precedents *precedents, tr_digests *digests, long warned_block) {
+void tr_precedents_add(tr_precedents *precedents, tr_digests *digests, tr_reaches *reaches,
+                       long warned_block) {
     pthread_mutex_lock(&precedents->lock);
     size_t last = digests->count - 1;
     tr_precedent *same = tr_precedents_find(precedents, last, digests->items[last], LONG_MAX);
     if (same && warned_block < same->warned_block)
         same->warned_block = warned_block;
     if (!same && precedents->count < TR_MOST_PRECEDENTS) {
-        precedents->items[precedents->count] = (tr_precedent){*digests, warned_block};
+        precedents->items[precedents->count] = (tr_precedent){*digests, *reaches, warned_block};
         precedents->count++;
     } else {
         free(digests->items);
+        free(reaches->items);
     }
     pthread_mutex_unlock(&precedents->lock);
     *digests = (tr_digests){0};
+    *reaches = (tr_reaches){0};
+}
+
+bool tr_precedent_allows(const tr_precedent *precedent, const tr_reaches *reaches) {
+    bool allows = reaches->count == precedent->reaches.count;
+    for (size_t i = 0; allows && i < reaches->count; i++)
+        allows = precedent->reaches.items[i].first <= reaches->items[i].first &&
+                 reaches->items[i].end <= precedent->reaches.items[i].end;
+    return allows;
 }
 
 uint64_t tr_precedents_warned_with(const tr_precedents *precedents, long block) {

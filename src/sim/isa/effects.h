@@ -12,7 +12,7 @@ typedef enum tr_access_flag {
     TR_ACCESS_WRITE = 1 << 1,
     TR_ACCESS_ATOMIC = 1 << 2,    /* with READ and WRITE */
     TR_ACCESS_ARBITRARY = 1 << 3, /* with WRITE: scratch or filler, whose values a kernel must not rely on */
-    TR_ACCESS_LOOSE = 1 << 4      /* with WRITE: it may stop short, or not be made. See tr_unit. */
+    TR_ACCESS_LOOSE = 1 << 4      /* only a part is touched, or none, as the values decide. See tr_unit. */
 } tr_access_flag;
 
 /* outer.count x inner.count runs of `bytes` each, visited in that order. */
@@ -71,9 +71,14 @@ typedef enum tr_parameter_range {
 #undef TR_RANGE
 } tr_parameter_range;
 
+typedef struct tr_span {
+    uint8_t *first, *end;
+} tr_span;
+
 typedef struct tr_effects {
     TR_LIST(tr_access) accesses; /* each write after the reads that it depends on */
     TR_LIST(tr_work) work;
+    tr_span reach; /* of its one loose read, from the lowest byte really read to past the highest; or empty */
     uint32_t dropped_bytes; /* asked for but not moved, because copies move whole blocks */
     /* A parameter outside its documented range. The instruction still runs, as described here. */
     const char *bad_parameter;
@@ -105,15 +110,12 @@ void tr_effects_require_range(tr_effects *effects, tr_parameter_range range, int
 
 static inline void tr_effects_clear(tr_effects *effects) {
     effects->accesses.count = effects->work.count = 0;
+    effects->reach = (tr_span){0};
     effects->dropped_bytes = 0;
     effects->bad_parameter = effects->unsupported = NULL;
 }
 
 void tr_effects_free(tr_effects *effects);
-
-typedef struct tr_span {
-    uint8_t *first, *end;
-} tr_span;
 
 /* False for a `part` that has wrapped round. */
 static inline bool tr_span_holds(tr_span whole, tr_span part) {

@@ -396,7 +396,23 @@ static void report_no_length(tr_checker *checker) {
         tr_strdup("pass the number of elements to SetGlobalBuffer, or take it from the tiling data");
 }
 
+/* Finds the good values around a loose read's reach. If it takes in others, only its true bytes can tell. */
+static void allow_reach(tr_checker *checker, tr_span reach) {
+    const tr_touch *table = checker->step.touches.items;
+    while (!(table->access->flags & TR_ACCESS_LOOSE))
+        table++;
+    for (tr_marked_range good = {.end = table->first * 8};
+         tr_ranges_next_gap(&core_of(checker)->local, &good, table->end * 8);) {
+        checker->allowed_reach = (tr_span){(uint8_t *)tr_ceil_div(good.first, 8), (uint8_t *)(good.end / 8)};
+        if (tr_span_holds(checker->allowed_reach, reach))
+            return;
+    }
+    checker->has_leant = true;
+}
+
 static void on_event(tr_checker *checker, const tr_event *event) {
+    if (event->kind == TR_EVENT_INSTRUCTION && event->instruction.effects->reach.first)
+        allow_reach(checker, event->instruction.effects->reach);
     if (event->kind == TR_EVENT_INSTRUCTION)
         follow_instruction(checker);
     else if (event->kind == TR_EVENT_FUNCTION)

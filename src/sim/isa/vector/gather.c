@@ -73,6 +73,31 @@ static void touch_table(tr_effects *effects, const tr_instruction *instruction, 
     }
 }
 
+/* As all of the table, up to the destination if that lies in it. False unless every offset is sound. */
+static bool touch_table_loosely(tr_effects *effects, const tr_instruction *instruction, const indexing *how) {
+    const tr_operand *table = &instruction->operand[1];
+    const uint8_t *out = instruction->operand[0].address, *offsets = instruction->operand[OFFSETS].address;
+    uint64_t count = tr_lanes_reach(&how->lanes);
+    uint32_t base = (uint32_t)instruction->scalar[0].integer, lowest = UINT32_MAX, highest = 0, bits = 0;
+    if (!count || !tr_lanes_are_consecutive(&how->lanes, instruction->operand))
+        return false;
+    for (uint64_t i = 0; i < count; i++) {
+        uint32_t offset = base + (uint32_t)tr_bits_load(offsets, i, 8 * OFFSET_BYTES);
+        lowest = TR_MIN(lowest, offset);
+        highest = TR_MAX(highest, offset);
+        bits |= offset;
+    }
+    uint64_t bytes = out + count * how->bytes <= table->address ? table->bytes
+                     : out > table->address ? TR_MIN(table->bytes, (uint64_t)(out - table->address))
+                                            : 0;
+    if (bits % how->bytes || (uint64_t)highest + how->bytes > bytes)
+        return false;
+    tr_effects_touch(effects, instruction, 1, TR_PIPE_V, TR_ACCESS_READ | TR_ACCESS_LOOSE, bytes)->alignment =
+        (uint16_t)how->bytes;
+    effects->reach = (tr_span){table->address + lowest, table->address + highest + how->bytes};
+    return true;
+}
+
 static void touch_regular(tr_effects *effects, const tr_instruction *instruction, const indexing *how) {
     unsigned flags = how->regular ? TR_ACCESS_READ : TR_ACCESS_WRITE;
     if (how->bytes == TR_BLOCK_BYTES) {
@@ -97,7 +122,11 @@ static void describe(const tr_instruction_row *row, const tr_instruction *instru
     tr_effects_touch_blocks(effects, instruction, OFFSETS, TR_ACCESS_READ, offset_bytes);
     if (!tr_unit_holds(unit, instruction->operand[OFFSETS].address, offset_bytes))
         return;
-    (how.table ? touch_table : touch_regular)(effects, instruction, &how);
+    if (!how.table)
+        touch_regular(effects, instruction, &how);
+    else if (row->form != &tr_form_gather || !unit->describes_loosely ||
+             !touch_table_loosely(effects, instruction, &how))
+        touch_table(effects, instruction, &how);
     (how.table ? touch_regular : touch_table)(effects, instruction, &how);
     tr_effects_add_repeats(effects, row, tr_operand_bits(&instruction->operand[0]), how.lanes.repeats);
 }

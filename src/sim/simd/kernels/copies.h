@@ -33,10 +33,9 @@ VECTOR void copy_part_of_line(uint8_t *destination, const uint8_t *source, size_
     }
 }
 
-/* Where a load should prefetch. What lies after a short row is wanted only if that follows a recent one. */
+/* Where a load should prefetch. What lies after a row is wanted only if that follows a recent one. */
 VECTOR uintptr_t ahead_of(const uint8_t *source, size_t bytes) {
-    bool goes_on = tr_read_ahead_continues_walk(source, bytes) || bytes > 2 * PREFETCH_BYTES;
-    return (uintptr_t)source + (goes_on ? PREFETCH_BYTES : 0);
+    return (uintptr_t)source + (tr_read_ahead_continues_walk(source, bytes) ? PREFETCH_BYTES : 0);
 }
 
 VECTOR void copy_lines(uint8_t *destination, const uint8_t *source, size_t lines, uintptr_t ahead) {
@@ -51,6 +50,9 @@ static __attribute__((noinline)) void load_any_bytes(uint8_t *destination, const
                                                      size_t bytes) {
     size_t done = 0;
     uintptr_t ahead = ahead_of(source, bytes);
+    for (; bytes - done >= PREFETCH_BYTES + TR_REPEAT_BYTES; done += TR_REPEAT_BYTES)
+        copy_lines(destination + done, source + done, REPEAT_LINES,
+                   (uintptr_t)source + done + PREFETCH_BYTES);
     for (; bytes - done >= TR_REPEAT_BYTES; done += TR_REPEAT_BYTES)
         copy_lines(destination + done, source + done, REPEAT_LINES, ahead + done);
     for (; bytes - done >= LINE; done += LINE)
