@@ -56,29 +56,60 @@ MIXED_DEEDS = {
     "other-core": ("uninitialised", "// other core"),
 }
 
+DATA_SOURCE = SOURCE.with_name("data_blocks.asc")
+DATA_DEEDS = {
+    "nothing": None,
+    "carries-padding": None,
+    "selects-garbage": ("uninitialised", "// result"),
+    "keeps-garbage": ("uninitialised", "// result"),
+    "packs-garbage": ("uninitialised", "// result"),
+    "sorts-garbage-first": ("uninitialised", "// result"),
+    "reduces-filler": None,
+    "gathers": None,
+    "gathers-round-garbage": None,
+    "gathers-garbage": ("uninitialised", "// result"),
+    "gathers-into-race": ("pipe-race", "// over the table"),
+    "gathers-beside-race": None,
+    "gathers-askew": ("alignment", "// gathers"),
+    "gathers-past-buffer": ("local-bounds", "// gathers"),
+    "gathers-short-of-flag": ("pipe-race", "// no flag after the gather"),
+    "looks-up": None,
+    "looks-up-garbage": ("uninitialised", "// looks up"),
+    "looks-up-into-race": ("pipe-race", "// looks up"),
+    "looks-up-short-of-flag": ("pipe-race", "// no flag after the look"),
+    "loops-on-garbage": None,
+}
+WITHOUT_AUTO_SYNC = {"races-late", "looks-up-into-race"}
+RANDOM_KERNELS = 24
+
 
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("blocks")
-    for source in (SOURCE, MIXED_SOURCE):
+    for source in (SOURCE, MIXED_SOURCE, DATA_SOURCE):
         shutil.copy(source, folder)
         Toprope(folder, folder / "cache")("cc", "-O1", source.name, "-o", source.stem)
     return folder
 
 
-def same_on_any_threads(toprope, programs, source, deeds, deed):
-    """Gives what the program prints. Sound launches that come first leave precedents for its own."""
+def agreed_outcome(toprope, program, number, *given):
+    """Gives the findings and what the program prints. Sound launches that come first leave precedents."""
 
     def outcome(earlier, *options):
-        words = ["--check", *["--no-auto-sync"] * (deed == "races-late"), *options]
-        command = [programs / source.stem, list(deeds).index(deed), earlier]
-        result = toprope("exec", *words, "--", *command, status=None, report=True)
+        command = ["--check", *given, *options, "--", program, number, earlier]
+        result = toprope("exec", *command, status=None, report=True)
         printed = [line for line in result.stdout.splitlines() if line.startswith("block") or "wrong" in line]
         return result.report["findings"], printed
 
-    findings, printed = whole = outcome(0, "--profile", "--threads", 1)  # a profile needs every event
+    whole = outcome(0, "--profile", "--threads", 1)  # a profile needs every event
     for earlier, threads in ((0, 1), (0, 2), (0, 5), (2, 2)):
         assert outcome(earlier, "--threads", threads) == whole
+    return whole
+
+
+def same_on_any_threads(toprope, programs, source, deeds, deed):
+    options = ["--no-auto-sync"] * (deed in WITHOUT_AUTO_SYNC)
+    findings, printed = agreed_outcome(toprope, programs / source.stem, list(deeds).index(deed), *options)
     if deeds[deed]:
         rule, text = deeds[deed]
         assert (rule, line_of(source, text)) in {(each["rule"], each["line"]) for each in findings}
@@ -97,6 +128,36 @@ def test_findings_and_values_are_those_of_one_checker(toprope, programs, deed):
     printed = same_on_any_threads(toprope, programs, SOURCE, DEEDS, deed)
     # y has been added to once, though a launch may have been undone and made again.
     assert printed == {"prints": ["block 4", "block 5", "0 wrong"], "crashes-late": []}.get(deed, ["0 wrong"])
+
+
+@pytest.mark.parametrize("deed", list(DATA_DEEDS)[:-1])
+def test_a_block_with_other_values_gets_its_own_verdict(toprope, programs, deed):
+    assert len(same_on_any_threads(toprope, programs, DATA_SOURCE, DATA_DEEDS, deed)) == 6
+
+
+def test_a_block_that_departs_and_never_ends_is_still_checked(toprope, programs):
+    command = [
+        "--check",
+        "--threads",
+        1,
+        "--timeout",
+        1,
+        "--",
+        programs / DATA_SOURCE.stem,
+        len(DATA_DEEDS) - 1,
+        0,
+    ]
+    findings = toprope("exec", *command, status=None, report=True).report["findings"]
+    assert ("uninitialised", line_of(DATA_SOURCE, "// loops")) in {
+        (each["rule"], each["line"]) for each in findings
+    }
+
+
+def test_random_kernels_get_what_one_checker_gives(toprope, programs):
+    numbers = range(len(DATA_DEEDS), len(DATA_DEEDS) + RANDOM_KERNELS)
+    outcomes = [agreed_outcome(toprope, programs / DATA_SOURCE.stem, number)[0] for number in numbers]
+    blamed = [{each["core"] for each in findings} for findings in outcomes]
+    assert blamed.count(set()) >= 2 and blamed.count({4}) >= 2
 
 
 COUNTING = """

@@ -163,7 +163,7 @@ static void end_checked(tr_block *block, const tr_core *core) {
     if (!findings_stand(checker))
         tr_attempt_give_up(&block->all->attempt);
     if (block->course && core && can_set_precedent(checker) && tr_checker_findings_follow_course(checker)) {
-        tr_precedents_add(block->all->precedents, &block->digests, &block->course->reaches,
+        tr_precedents_add(block->all->precedents, &block->digests, &block->course->lookups,
                           checker->report_count ? (long)tr_core_who(core)->block : TR_NO_WARNINGS);
         drop_course(block, core);
     } else if (block->course) {
@@ -219,12 +219,9 @@ __attribute__((noinline)) static void extend_course(tr_block *block, tr_core *co
     if (!can_set_precedent(block->checker) || !add_to_course(block, core, event)) {
         give_up_course(block, core);
         tr_core_keep_trail(core, false);
-        return;
-    }
-    if (event->kind == TR_EVENT_INSTRUCTION && event->instruction.effects->reach.first)
-        tr_course_widen_reach(block->course, block->checker->allowed_reach);
-    if (is_due_for_digest(block, event))
+    } else if (is_due_for_digest(block, event)) {
         *TR_APPEND(&block->digests) = block->course->digest;
+    }
 }
 
 static void check_event(void *context, tr_core *core, const tr_event *event) {
@@ -235,6 +232,8 @@ static void check_event(void *context, tr_core *core, const tr_event *event) {
     if (checker->is_in_doubt || checker->report_count != block->reports || checker->conflicts.list.count ||
         tr_attempt_is_given_up(&block->all->attempt))
         reconsider(block, core, event);
+    if (block->course && tr_lookup_of(event).first)
+        tr_lookups_append(&block->course->lookups, core, checker->allowed_lookup);
     if (block->course && !tr_trail_covers(event))
         extend_course(block, core, event);
     if (event->kind == TR_EVENT_INSTRUCTION && checker->step.writes_globally)
@@ -277,7 +276,7 @@ __attribute__((noinline)) static void compare_course(tr_block *block, tr_core *c
             ? tr_precedents_find(block->all->precedents, (block->events - 1) / TR_EVENTS_PER_DIGEST,
                                  block->course->digest, tr_core_who(core)->block)
             : NULL;
-    if (followed && is_last(block, event) && !tr_precedent_allows(followed, &block->course->reaches))
+    if (followed && is_last(block, event) && !tr_lookups_hold(&followed->lookups, &block->course->lookups))
         followed = NULL;
     block->has_left_precedents |= (is_due && !followed) || tr_attempt_is_given_up(&block->all->attempt);
     if (block->has_left_precedents) {
@@ -293,6 +292,8 @@ __attribute__((noinline)) static void compare_course(tr_block *block, tr_core *c
 
 static void follow_event(void *context, tr_core *core, const tr_event *event) {
     tr_block *block = context;
+    if (tr_lookup_of(event).first)
+        tr_lookups_append(&block->course->lookups, core, tr_lookup_of(event));
     if (tr_trail_covers(event))
         return;
     if (block->has_left_precedents || !add_to_course(block, core, event))
@@ -305,6 +306,10 @@ static void follow_event(void *context, tr_core *core, const tr_event *event) {
 static void follow_run(void *context, tr_core *core, const tr_instruction *record, tr_span run,
                        tr_pipe pipe) {
     tr_block *block = context;
+    if (pipe == TR_PIPE_S && record->operand->memory == TR_MEMORY_UB) {
+        tr_lookups_append(&block->course->lookups, core, run);
+        return;
+    }
     if (block->has_left_precedents || !tr_course_follow_run(block->course, core, record, run, pipe))
         block->has_left_precedents = true;
     else if (++block->events % TR_EVENTS_PER_DIGEST)

@@ -1,4 +1,5 @@
 /* Keeps the shared state up to date, and hands each event to the rules that want it. */
+#include "sim/check/lookups.h"
 #include "sim/check/state.h"
 #include "sim/machine/attempt.h"
 
@@ -190,6 +191,8 @@ static void follow_instruction(tr_checker *checker, const tr_event *event) {
             tr_ranges_set(&checker->loose_bytes, touch->first, touch->end, (tr_mark){0});
         }
     }
+    if (tr_lookup_of(event).first)
+        checker->allowed_lookup = tr_lookup_allowed(checker, tr_lookup_of(event));
     if (step->is_global && !known)
         tr_step_join_columns(step);
     judge_step(checker, checker->listeners->of_kind[TR_EVENT_INSTRUCTION], event);

@@ -154,21 +154,10 @@ static bool follow_globals(tr_course *course, tr_core *core, const tr_event *eve
     return !last || follow_global(course, core, event, last);
 }
 
-static tr_reach reach_of(const tr_course *course, tr_span bytes) {
-    return (tr_reach){(uint32_t)((uintptr_t)bytes.first - course->local_start),
-                      (uint32_t)((uintptr_t)bytes.end - course->local_start)};
-}
-
-void tr_course_widen_reach(tr_course *course, tr_span allowed) {
-    course->reaches.items[course->reaches.count - 1] = reach_of(course, allowed);
-}
-
 __attribute__((noinline)) static bool follow_instruction(tr_course *course, tr_core *core,
                                                          const tr_event *event) {
     const tr_instruction *record = event->instruction.record;
     bool is_in_trail = event->instruction.is_in_trail;
-    if (event->instruction.effects->reach.first)
-        *TR_APPEND(&course->reaches) = reach_of(course, event->instruction.effects->reach);
     course->digest = tr_mix(course->digest, is_in_trail ? 0 : of_record(course, event), tr_core_trail(core));
     return !event->instruction.stray_operands &&
            (!(is_in_trail || tr_instruction_is_global(record)) || follow_globals(course, core, event));
@@ -283,7 +272,7 @@ tr_course *tr_course_new(const tr_launch_plan *attempt, const tr_images *images,
 }
 
 void tr_course_begin(tr_course *course, tr_journal *journal) {
-    course->digest = course->tracks.count = course->series.count = course->reaches.count = 0;
+    course->digest = course->tracks.count = course->series.count = course->lookups.count = 0;
     course->core = NULL;
     course->journal = journal;
     for (size_t i = 0; i < course->areas.list.count; i++) {
@@ -302,6 +291,6 @@ void tr_course_free(tr_course *course) {
     free(course->places.list.items);
     free(course->tracks.items);
     free(course->series.items);
-    free(course->reaches.items);
+    free(course->lookups.items);
     free(course);
 }

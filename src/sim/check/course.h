@@ -9,6 +9,7 @@
 
 #include "sim/check/areas.h"
 #include "sim/check/journal.h"
+#include "sim/check/lookups.h"
 #include "sim/check/places.h"
 
 TR_BEGIN_C
@@ -19,13 +20,6 @@ typedef struct tr_course_track {
     bool is_written, has_scalar_loads;
 } tr_course_track;
 
-/* Bytes of a core's own memories, counted from their start. */
-typedef struct tr_reach {
-    uint32_t first, end;
-} tr_reach;
-
-typedef TR_LIST(tr_reach) tr_reaches;
-
 typedef struct tr_course {
     uint64_t digest;
     const tr_core *core; /* of the latest event */
@@ -33,7 +27,7 @@ typedef struct tr_course {
     tr_mark marks[2]; /* of that core's accesses, by whether the area is constant */
     bool has_several_cores;
     TR_LIST(uint64_t) series; /* of meetings, in the order in which the block came to them */
-    tr_reaches reaches;       /* of its loose reads, which the digest leaves out */
+    tr_lookups lookups;       /* which the caller adds */
     tr_journal *journal;
     /* What the block has touched, as a checker would have it but for the stamps' times. */
     tr_areas areas;
@@ -57,8 +51,6 @@ bool tr_course_follow(tr_course *course, tr_core *core, const tr_event *event);
 /* The same for what a tr_core_listener's on_run is given. */
 bool tr_course_follow_run(tr_course *course, tr_core *core, const tr_instruction *record, tr_span run,
                           tr_pipe pipe);
-/* Replaces the latest reach by all that a checker allows there. */
-void tr_course_widen_reach(tr_course *course, tr_span allowed);
 /* Takes NULL. */
 void tr_course_free(tr_course *course);
 

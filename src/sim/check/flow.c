@@ -22,7 +22,7 @@ static void take_beyond(tr_flow *flow, const tr_touch *touch, const tr_byte_run 
 
 static void gather(tr_flow *flow, const tr_touch *touch) {
     tr_ranges *shadow = tr_flow_shadow(flow, touch);
-    if (touch->access->flags & TR_ACCESS_LOOSE) /* the caller has seen to its reach */
+    if (touch->access->flags & TR_ACCESS_LOOSE) /* lookups.c has found no garbage where it reads */
         return;
     if (!touch->stray && touch->end <= followed_end(touch) &&
         !tr_ranges_any(shadow, touch->first * 8, touch->end * 8))

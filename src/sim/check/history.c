@@ -123,7 +123,8 @@ static void examine_log(tr_checker *checker, const tr_touch *touch, tr_pipe othe
     tr_core_order *order = &checker->core->order;
     tr_access_log *log = &checker->core->history.logs[other][writes];
     tr_pipe pipe = touch->access->pipe;
-    tr_overlap overlap = tr_access_log_overlap(log, touch, order->known[pipe].ticks[other]);
+    tr_overlap overlap =
+        tr_access_log_overlap(log, touch->first, touch->end, order->known[pipe].ticks[other]);
     /* The compiler cannot tell the bytes of a strided access from those between them. */
     if (overlap == TR_SPANS_OVERLAP && compiler_synchronises(checker, other, pipe) &&
         !checker->step.is_streak && !tr_check_place(checker, checker->place)->spans_pipes)
@@ -146,6 +147,20 @@ static void examine_local(tr_checker *checker, const tr_touch *touch) {
         if (writers >> other & 1)
             examine_log(checker, touch, other, true);
     }
+}
+
+bool tr_history_is_settled(const tr_checker *checker, tr_span bytes, tr_pipe pipe) {
+    const tr_check_core *core = checker->core;
+    const tr_clock *known = &core->order.known[pipe];
+    unsigned writers = tr_clock_lanes_after(&core->history.last[true], known) &
+                       (keeps_own_order(checker, pipe) ? ~(1u << pipe) : ~0u);
+    for (; writers; writers &= writers - 1) {
+        tr_pipe other = (tr_pipe)__builtin_ctz(writers);
+        if (tr_access_log_overlap(&core->history.logs[other][true], (uintptr_t)bytes.first,
+                                  (uintptr_t)bytes.end, known->ticks[other]) != TR_NO_OVERLAP)
+            return false;
+    }
+    return true;
 }
 
 /* Blocks that add to memory nearly always add to the same. The host may be watching its own memory. And a

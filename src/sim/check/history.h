@@ -29,6 +29,8 @@ typedef struct tr_conflicts {
 
 /* Stamps the current instruction's touches and lists their conflicts. */
 void tr_history_examine(tr_checker *checker);
+/* Whether every write to these bytes of the current core's memories has ended before `pipe` goes on. */
+bool tr_history_is_settled(const tr_checker *checker, tr_span bytes, tr_pipe pipe);
 /* Adds its touches of global memory, once the rules have seen what came before. */
 void tr_history_record(tr_checker *checker);
 /* After it ran. */

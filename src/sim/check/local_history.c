@@ -28,13 +28,13 @@ void tr_local_history_add(tr_local_history *history, const tr_touch *touch, tr_s
     *TR_APPEND(&log->entries) = (tr_logged_access){touch->first, touch->end, stamp, shape};
 }
 
-tr_overlap tr_access_log_overlap(const tr_access_log *log, const tr_touch *touch, uint32_t known) {
+tr_overlap tr_access_log_overlap(const tr_access_log *log, uint64_t first, uint64_t end, uint32_t known) {
     size_t count = log->entries.count;
     for (size_t i = count; i-- > 0;) {
         const tr_logged_access *entry = &log->entries.items[i];
         if (entry->stamp.tick <= known)
             return TR_NO_OVERLAP;
-        if (entry->first < touch->end && touch->first < entry->end)
+        if (entry->first < end && first < entry->end)
             return TR_SPANS_OVERLAP;
         if (count - i == MOST_SEARCHED)
             return TR_MAY_OVERLAP;

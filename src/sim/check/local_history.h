@@ -39,8 +39,8 @@ typedef enum tr_overlap {
     TR_SPANS_OVERLAP /* from the first byte of each to its last */
 } tr_overlap;
 
-/* Whether the touch shares bytes with the accesses after the tick `known`. */
-tr_overlap tr_access_log_overlap(const tr_access_log *log, const tr_touch *touch, uint32_t known);
+/* Whether [first, end) shares bytes with the accesses after the tick `known`. */
+tr_overlap tr_access_log_overlap(const tr_access_log *log, uint64_t first, uint64_t end, uint32_t known);
 /* The stamp of each byte's latest access. */
 tr_ranges *tr_access_log_stamps(tr_access_log *log);
 

@@ -3,7 +3,7 @@
 #include <limits.h>
 
 enum {
-    MOST_KEPT_DIGESTS = 65536 /* and reaches, for one setting */
+    MOST_KEPT_DIGESTS = 65536 /* and lookups, for one setting */
 };
 
 static tr_precedents *_Atomic kept[127];
@@ -12,7 +12,7 @@ static void forget(tr_precedents *precedents) {
     while (precedents->count) {
         tr_precedent *last = &precedents->items[--precedents->count];
         free(last->digests.items);
-        free(last->reaches.items);
+        free(last->lookups.items);
     }
 }
 
@@ -38,7 +38,7 @@ void tr_precedents_keep(tr_precedents *precedents) {
     size_t digests = 0;
     bool warns = false;
     for (unsigned i = 0; i < precedents->count; i++) {
-        digests += precedents->items[i].digests.count + precedents->items[i].reaches.count;
+        digests += precedents->items[i].digests.count + precedents->items[i].lookups.count;
         warns |= precedents->items[i].warned_block != TR_NO_WARNINGS;
     }
     if (warns || digests > MOST_KEPT_DIGESTS ||
@@ -56,7 +56,7 @@ tr_precedent *tr_precedents_find(tr_precedents *precedents, size_t index, uint64
     return NULL;
 }
 
-void tr_precedents_add(tr_precedents *precedents, tr_digests *digests, tr_reaches *reaches,
+void tr_precedents_add(tr_precedents *precedents, tr_digests *digests, tr_lookups *lookups,
                        long warned_block) {
     pthread_mutex_lock(&precedents->lock);
     size_t last = digests->count - 1;
@@ -64,23 +64,15 @@ void tr_precedents_add(tr_precedents *precedents, tr_digests *digests, tr_reache
     if (same && warned_block < same->warned_block)
         same->warned_block = warned_block;
     if (!same && precedents->count < TR_MOST_PRECEDENTS) {
-        precedents->items[precedents->count] = (tr_precedent){*digests, *reaches, warned_block};
+        precedents->items[precedents->count] = (tr_precedent){*digests, *lookups, warned_block};
         precedents->count++;
     } else {
         free(digests->items);
-        free(reaches->items);
+        free(lookups->items);
     }
     pthread_mutex_unlock(&precedents->lock);
     *digests = (tr_digests){0};
-    *reaches = (tr_reaches){0};
-}
-
-bool tr_precedent_allows(const tr_precedent *precedent, const tr_reaches *reaches) {
-    bool allows = reaches->count == precedent->reaches.count;
-    for (size_t i = 0; allows && i < reaches->count; i++)
-        allows = precedent->reaches.items[i].first <= reaches->items[i].first &&
-                 reaches->items[i].end <= precedent->reaches.items[i].end;
-    return allows;
+    *lookups = (tr_lookups){0};
 }
 
 uint64_t tr_precedents_warned_with(const tr_precedents *precedents, long block) {

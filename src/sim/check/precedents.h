@@ -28,7 +28,7 @@ enum {
 
 typedef struct tr_precedent {
     tr_digests digests;
-    tr_reaches reaches; /* that it allows */
+    tr_lookups lookups; /* that it allows */
     /* The lowest block that has given its warnings. A report has the words of the lowest of all, so only
      * later blocks may follow, and each counts as giving the same again. */
     atomic_long warned_block;
@@ -49,13 +49,11 @@ typedef struct tr_precedents {
 tr_precedents *tr_precedents_take(uint64_t setting);
 /* Gives them up to a later launch. Takes NULL. */
 void tr_precedents_keep(tr_precedents *precedents);
-/* Takes over `digests` and `reaches`. */
-void tr_precedents_add(tr_precedents *precedents, tr_digests *digests, tr_reaches *reaches,
+/* Takes over `digests` and `lookups`. */
+void tr_precedents_add(tr_precedents *precedents, tr_digests *digests, tr_lookups *lookups,
                        long warned_block);
 /* One that the block may follow, with this digest at `index` and so all the same before it; or NULL. */
 tr_precedent *tr_precedents_find(tr_precedents *precedents, size_t index, uint64_t digest, long block);
-/* For a block that has followed it to the end. */
-bool tr_precedent_allows(const tr_precedent *precedent, const tr_reaches *reaches);
 /* How many blocks have had this one's warnings, itself included. */
 uint64_t tr_precedents_warned_with(const tr_precedents *precedents, long block);
 /* False once a launch's `blocks` have proved too unlike. */

@@ -85,7 +85,7 @@ struct tr_checker {
     bool is_in_doubt;     /* that block has done what only the ordinary launch can judge */
     bool has_seen_values; /* or anything else that the block's course leaves out: see course.h */
     /* It has met an access with TR_ACCESS_LOOSE. Where it looks for races it takes that as made in full.
-     * Where it looks for garbage it takes a write as not made, and a read as one of its reach. That is right
+     * Where it looks for garbage it takes a write as not made, and leaves a read to lookups.h. That is right
      * only if it finds nothing, and if no rule has leant on the access. */
     bool is_loose, has_leant;
     tr_ranges loose_bytes;
@@ -115,7 +115,7 @@ struct tr_checker {
     tr_step step; /* a view of `own_step`, or of a known one */
     tr_step own_step;
     tr_conflicts conflicts;
-    tr_span allowed_reach; /* for a loose read: any reach within this would have had the same verdict */
+    tr_span allowed_lookup; /* if it is a lookup: see lookups.h */
 };
 
 /* What the subscriber does, for by_blocks.c. */

@@ -23,36 +23,46 @@ static bool announce_run(tr_core *core, const tr_instruction *instruction, const
     return false;
 }
 
-static void submit_element(tr_core *core, const tr_instruction *instruction) {
+static void submit_element(tr_core *core, const tr_instruction *instruction, tr_streak_part part) {
     const tr_operand *element = instruction->operand;
     tr_site site = {instruction->site.where, instruction->site.line};
+    tr_span bytes = {element->address, element->address + instruction->count};
     tr_core_catch_up(core);
-    bool is_in_trail = tr_streaks_extend_trail(core, site, instruction->opcode, element,
-                                               (uint32_t)instruction->count, false);
+    bool is_in_trail =
+        tr_streaks_extend_trail(core, site, instruction->opcode, element, (uint32_t)instruction->count, part);
     bool is_brief = is_in_trail && core->run_listener;
     if (is_brief && element->memory == TR_MEMORY_GM) {
         const tr_region *region = tr_bounds_region(core, element->address);
-        is_brief =
-            instruction->count <= tr_bounds_bytes_left(region, element->address) &&
-            announce_run(core, instruction, region,
-                         (tr_span){element->address, element->address + instruction->count}, TR_PIPE_S);
+        is_brief = instruction->count <= tr_bounds_bytes_left(region, element->address) &&
+                   announce_run(core, instruction, region, bytes, TR_PIPE_S);
+    } else if (is_brief && part == TR_STREAK_NONE) {
+        core->run_listener(core->listener_context, core, instruction, bytes, TR_PIPE_S);
     }
     tr_fast_path_prepare_scalar(core, instruction);
-    core->is_in_trail = is_in_trail;
-    if (is_brief)
+    if (is_brief) {
         tr_form_scalar.execute(&tr_instruction_table[instruction->opcode], instruction, &core->unit);
-    else
-        tr_execute(core, instruction);
-    core->is_in_trail = false;
+        return;
+    }
+    core->is_in_trail = is_in_trail;
+    core->is_lone = is_in_trail && part == TR_STREAK_NONE;
+    tr_execute(core, instruction);
+    core->is_in_trail = core->is_lone = false;
 }
 
-static void open_streak(tr_core *core, const tr_instruction *instruction) {
+static void start_streak(tr_core *core, const tr_instruction *instruction) {
+    submit_element(core, instruction, TR_STREAK_START);
+}
+
+static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
     const tr_operand *element = instruction->operand;
     if (element->memory != TR_MEMORY_GM && instruction->count > element->bytes) {
         tr_fast_path_prepare_scalar(core, instruction);
         tr_execute(core, instruction);
+    } else if (tr_streaks_leave_lone(&core->streaks, instruction->opcode, element->memory)) {
+        core->streaks.lone_reads_left--;
+        submit_element(core, instruction, TR_STREAK_NONE);
     } else {
-        tr_streaks_open(core, instruction, NULL, submit_element);
+        tr_streaks_open(core, instruction, NULL, start_streak);
     }
 }
 
@@ -89,9 +99,10 @@ static void announce_briefly(tr_core *core, const tr_instruction *instruction) {
 
 void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction) {
     if (tr_instruction_table[instruction->opcode].form == &tr_form_scalar) {
-        open_streak(core, instruction);
+        submit_scalar(core, instruction);
         return;
     }
+    core->streaks.lone_reads_left = core->keeps_trail ? TR_LONE_READS : 0;
     core->is_in_trail = core->keeps_trail && tr_repeats_extend_trail(core, instruction);
     if (core->is_in_trail && core->run_listener)
         announce_briefly(core, instruction);

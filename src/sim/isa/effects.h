@@ -78,7 +78,8 @@ typedef struct tr_span {
 typedef struct tr_effects {
     TR_LIST(tr_access) accesses; /* each write after the reads that it depends on */
     TR_LIST(tr_work) work;
-    tr_span reach; /* of its one loose read, from the lowest byte really read to past the highest; or empty */
+    tr_span
+        lookup; /* of its one loose read: from the lowest byte really read to past the highest; or empty */
     uint32_t dropped_bytes; /* asked for but not moved, because copies move whole blocks */
     /* A parameter outside its documented range. The instruction still runs, as described here. */
     const char *bad_parameter;
@@ -110,7 +111,7 @@ void tr_effects_require_range(tr_effects *effects, tr_parameter_range range, int
 
 static inline void tr_effects_clear(tr_effects *effects) {
     effects->accesses.count = effects->work.count = 0;
-    effects->reach = (tr_span){0};
+    effects->lookup = (tr_span){0};
     effects->dropped_bytes = 0;
     effects->bad_parameter = effects->unsupported = NULL;
 }

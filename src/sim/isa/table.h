@@ -18,7 +18,7 @@ typedef struct tr_unit {
     tr_numerics numerics;
     bool streams_stores; /* the launch's tensors exceed the host's caches, so stores to GM should bypass them
                           */
-    bool describes_loosely; /* a write whose length depends on values is listed at its longest */
+    bool describes_loosely; /* an access whose bytes depend on values is listed at its widest */
     tr_span memory[TR_LOCAL_MEMORY_COUNT];
     uint64_t registers[TR_REGISTER_COUNT];
 } tr_unit;

@@ -54,7 +54,8 @@ typedef struct tr_core_listener {
     uint32_t events;
     void (*on_event)(void *context, tr_core *core, const tr_event *event);
     /* If set, the listener is content with the core's trail (trail.h). This stands for the event of an
-     * instruction there that touches one run of global memory, within its tensor. Only MTE3 writes. */
+     * instruction there that touches one run of global memory, within its tensor, or of a lone read
+     * (streaks.h). Only MTE3 writes. */
     void (*on_run)(void *context, tr_core *core, const tr_instruction *record, tr_span run, tr_pipe pipe);
 } tr_core_listener;
 

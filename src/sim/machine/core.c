@@ -97,7 +97,8 @@ static void ignore(tr_core *core __attribute__((unused))) {}
 static void become(tr_core *core, uint32_t index) {
     const tr_run *run = core->run;
     memset(&core->index, 0, offsetof(tr_core, function.counters) - offsetof(tr_core, index));
-    core->pending_store.count = core->streaks.count = core->streaks.replaced = core->streaks.covered = 0;
+    core->pending_store.count = 0;
+    memset(&core->streaks, 0, offsetof(tr_streaks, items));
     core->index = index;
     core->events = run->events;
     core->is_attempt = run->plan.launch->attempt;

@@ -93,8 +93,9 @@ struct tr_core {
     void (*run_listener)(void *context, tr_core *core, const tr_instruction *record, tr_span run,
                          tr_pipe pipe); /* never a cube core's */
     void *listener_context;
-    bool keeps_trail, is_in_trail; /* the second is of the current record */
-    uint8_t trail_records;         /* modulo 256 */
+    bool keeps_trail;
+    bool is_in_trail, is_lone; /* of the current record */
+    uint8_t trail_records;     /* modulo 256 */
     uint64_t trail;
     tr_core_hooks hooks;
     tr_core_state state;

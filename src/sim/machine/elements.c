@@ -43,6 +43,7 @@ __attribute__((noinline)) static bool take_any(uint8_t *address, tr_element_room
     tr_core *core = tr_current_core;
     tr_site site = {file, call.line};
     if (!may_join_streak(core, room, call) ||
+        tr_streaks_leave_lone(&core->streaks, call.opcode, call.memory) ||
         !(tr_streaks_extend(&core->streaks, call.opcode, site, address, call.bytes, room.buffer) ||
           tr_streaks_cover(&core->streaks, call.opcode, address, call.bytes, room.buffer)))
         return submit(address, room, file, call, value);

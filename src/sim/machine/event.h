@@ -133,6 +133,7 @@ typedef struct tr_event {
             uint16_t number;
             bool is_repeat;
             bool is_in_trail; /* all of it but its place in global memory is: see trail.h */
+            bool is_lone;     /* then all but its place in local memory: see streaks.h */
         } instruction;
 
         struct {

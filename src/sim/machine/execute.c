@@ -45,7 +45,8 @@ void tr_execute_by(tr_core *core, const tr_instruction *instruction, tr_submitte
     tr_event event = {TR_EVENT_INSTRUCTION, core->site,
                       .instruction = {instruction, row, effects, strays, core->strays,
                                       .number = known ? (uint16_t)(known - core->known_records + 1) : 0,
-                                      .is_repeat = is_repeat, .is_in_trail = core->is_in_trail}};
+                                      .is_repeat = is_repeat, .is_in_trail = core->is_in_trail,
+                                      .is_lone = core->is_lone}};
     bool is_omitted = core->is_dry && (!known || known->is_global) && tr_attempt_omits(core, &event);
     if (tr_core_announces(core, event.kind))
         tr_core_deliver(core, &event);

@@ -16,16 +16,17 @@ static bool is_store(unsigned opcode) {
 }
 
 bool tr_streaks_extend_trail(tr_core *core, tr_site site, tr_opcode opcode, const tr_operand *first,
-                             uint32_t bytes, bool is_streak) {
-    bool is_global = first->memory == TR_MEMORY_GM;
+                             uint32_t bytes, tr_streak_part part) {
+    bool is_global = first->memory == TR_MEMORY_GM, is_lone = part == TR_STREAK_NONE;
     if (!core->keeps_trail || !(is_global ? opcode == TR_OP_GET_VALUE : first->memory == TR_MEMORY_UB) ||
-        !tr_core_trail_takes_record(core))
+        !(is_lone || tr_core_trail_takes_record(core)))
         return false;
-    uint64_t place = is_global ? 0 : (uint32_t)(first->address - core->unit.memory->first);
-    uint64_t call = tr_mix_site(site, opcode | first->memory << 16 | first->dtype << 22 | is_streak << 30);
+    uint32_t offset = is_global ? 0 : (uint32_t)(first->address - core->unit.memory->first);
+    uint64_t tensor = first->buffer | (uint64_t)(offset + first->bytes) << 32;
+    uint64_t call =
+        tr_mix_site(site, opcode | first->memory << 16 | first->dtype << 22 | (uint64_t)part << 30);
     core->trail =
-        tr_mix(core->trail, call,
-               tr_mix(0, place | (uint64_t)bytes << 32, first->buffer | (uint64_t)first->bytes << 32));
+        tr_mix(core->trail, call, tr_mix(0, (is_lone ? 0 : offset) | (uint64_t)bytes << 32, tensor));
     return true;
 }
 
@@ -36,7 +37,7 @@ static void announce(tr_core *core, tr_streak *streak) {
                                      .dtype = streak->dtype};
     streak->unannounced = streak->next;
     bool is_in_trail =
-        tr_streaks_extend_trail(core, streak->site, streak->opcode, record.operand, bytes, true);
+        tr_streaks_extend_trail(core, streak->site, streak->opcode, record.operand, bytes, TR_STREAK_REST);
     if (is_in_trail && core->run_listener && streak->memory != TR_MEMORY_GM)
         return;
     record.site = streak->site;

@@ -3,13 +3,17 @@
  * The first is announced as usual, and opens a streak. Those that continue it only move its end. Before the
  * core announces anything else, each streak is announced as one long access: the loads, and then the stores.
  * That order loses nothing, because a load of bytes that a streak has already touched is left out. It could
- * only find what that earlier access finds. So a streak of loads stops short of one of stores ahead of it. */
+ * only find what that earlier access finds. So a streak of loads stops short of one of stores ahead of it.
+ *
+ * The first few reads of the Unified Buffer after an instruction often look up what the data choose. So in a
+ * core that keeps a trail they are lone: they join no streak, and the trail leaves their places out. */
 #pragma once
 
 #include "sim/machine/attempt.h"
 
 enum {
     TR_STREAKS = 8,
+    TR_LONE_READS = 32,
     TR_MOST_COVERED = 1024 /* then one is announced all the same, since the loop may be polling */
 };
 
@@ -23,7 +27,7 @@ typedef struct tr_streak {
 } tr_streak;
 
 typedef struct tr_streaks {
-    uint32_t count, replaced, covered;
+    uint32_t count, replaced, covered, lone_reads_left;
     tr_streak items[TR_STREAKS]; /* they need not be cleared */
 } tr_streaks;
 
@@ -34,6 +38,10 @@ static inline bool tr_streak_covers(const tr_streak *streak, tr_opcode opcode, c
         return false;
     return streak->opcode == opcode || (opcode == TR_OP_GET_VALUE && streak->opcode == TR_OP_SET_VALUE) ||
            (opcode == TR_OP_POINTER_LOAD && streak->opcode == TR_OP_POINTER_STORE);
+}
+
+static inline bool tr_streaks_leave_lone(const tr_streaks *streaks, tr_opcode opcode, tr_memory memory) {
+    return streaks->lone_reads_left && opcode == TR_OP_GET_VALUE && memory == TR_MEMORY_UB;
 }
 
 /* Whether an access continues a streak, which then includes it. */
@@ -66,8 +74,15 @@ static inline bool tr_streaks_cover(tr_streaks *streaks, tr_opcode opcode, const
  * unless that is NULL. */
 void tr_streaks_open(tr_core *core, const tr_instruction *record, const uint8_t *limit,
                      void (*make)(tr_core *core, const tr_instruction *record));
-/* Adds a scalar access, or a streak's `bytes`, to the core's trail. False if it is not to be there. */
+
+typedef enum tr_streak_part {
+    TR_STREAK_START,
+    TR_STREAK_REST,
+    TR_STREAK_NONE /* a lone read */
+} tr_streak_part;
+
+/* Adds scalar accesses to the core's trail. False if they are not to be there. */
 bool tr_streaks_extend_trail(tr_core *core, tr_site site, tr_opcode opcode, const tr_operand *first,
-                             uint32_t bytes, bool is_streak);
+                             uint32_t bytes, tr_streak_part part);
 /* Announces them all, and forgets them. */
 void tr_streaks_end(tr_core *core);

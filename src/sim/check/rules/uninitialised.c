@@ -3,6 +3,8 @@
  * What scalar code does with a value cannot be seen. The next scalar store is taken to depend on it, so that
  * a loop that only carries padding along stays a warning; a read that no store follows is an error. So is one
  * that replay.h shows to change an output all the same. */
+#include "sim/check/rules/uninitialised.h"
+
 #include "base/dtype.h"
 #include "sim/check/doubts.h"
 #include "sim/check/origins.h"
@@ -396,23 +398,17 @@ static void report_no_length(tr_checker *checker) {
         tr_strdup("pass the number of elements to SetGlobalBuffer, or take it from the tiling data");
 }
 
-/* Finds the good values around a loose read's reach. If it takes in others, only its true bytes can tell. */
-static void allow_reach(tr_checker *checker, tr_span reach) {
-    const tr_touch *table = checker->step.touches.items;
-    while (!(table->access->flags & TR_ACCESS_LOOSE))
-        table++;
-    for (tr_marked_range good = {.end = table->first * 8};
-         tr_ranges_next_gap(&core_of(checker)->local, &good, table->end * 8);) {
-        checker->allowed_reach = (tr_span){(uint8_t *)tr_ceil_div(good.first, 8), (uint8_t *)(good.end / 8)};
-        if (tr_span_holds(checker->allowed_reach, reach))
-            return;
+tr_span tr_uninitialised_good_around(const tr_checker *checker, tr_span within, tr_span bytes) {
+    for (tr_marked_range bits = {.end = (uintptr_t)within.first * 8};
+         tr_ranges_next_gap(&core_of(checker)->local, &bits, (uintptr_t)within.end * 8);) {
+        tr_span good = {(uint8_t *)tr_ceil_div(bits.first, 8), (uint8_t *)(bits.end / 8)};
+        if (bytes.first < good.end)
+            return tr_span_holds(good, bytes) ? good : (tr_span){0};
     }
-    checker->has_leant = true;
+    return (tr_span){0};
 }
 
 static void on_event(tr_checker *checker, const tr_event *event) {
-    if (event->kind == TR_EVENT_INSTRUCTION && event->instruction.effects->reach.first)
-        allow_reach(checker, event->instruction.effects->reach);
     if (event->kind == TR_EVENT_INSTRUCTION)
         follow_instruction(checker);
     else if (event->kind == TR_EVENT_FUNCTION)

@@ -94,7 +94,7 @@ static bool touch_table_loosely(tr_effects *effects, const tr_instruction *instr
         return false;
     tr_effects_touch(effects, instruction, 1, TR_PIPE_V, TR_ACCESS_READ | TR_ACCESS_LOOSE, bytes)->alignment =
         (uint16_t)how->bytes;
-    effects->reach = (tr_span){table->address + lowest, table->address + highest + how->bytes};
+    effects->lookup = (tr_span){table->address + lowest, table->address + highest + how->bytes};
     return true;
 }
 
