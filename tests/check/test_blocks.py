@@ -65,6 +65,7 @@ DATA_DEEDS = {
     "packs-garbage": ("uninitialised", "// result"),
     "sorts-garbage-first": ("uninitialised", "// result"),
     "reduces-filler": None,
+    "stores-elsewhere": ("uninitialised", "// result"),
     "gathers": None,
     "gathers-round-garbage": None,
     "gathers-garbage": ("uninitialised", "// result"),
@@ -72,6 +73,7 @@ DATA_DEEDS = {
     "gathers-beside-race": None,
     "gathers-askew": ("alignment", "// gathers"),
     "gathers-past-buffer": ("local-bounds", "// gathers"),
+    "gathers-past-memory": ("local-bounds", "// gathers"),
     "gathers-short-of-flag": ("pipe-race", "// no flag after the gather"),
     "looks-up": None,
     "looks-up-garbage": ("uninitialised", "// looks up"),
@@ -132,7 +134,8 @@ def test_findings_and_values_are_those_of_one_checker(toprope, programs, deed):
 
 @pytest.mark.parametrize("deed", list(DATA_DEEDS)[:-1])
 def test_a_block_with_other_values_gets_its_own_verdict(toprope, programs, deed):
-    assert len(same_on_any_threads(toprope, programs, DATA_SOURCE, DATA_DEEDS, deed)) == 6
+    printed = same_on_any_threads(toprope, programs, DATA_SOURCE, DATA_DEEDS, deed)
+    assert len(printed) == (0 if deed == "gathers-past-memory" else 6)
 
 
 def test_a_block_that_departs_and_never_ends_is_still_checked(toprope, programs):

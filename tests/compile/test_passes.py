@@ -97,3 +97,48 @@ def test_a_report_says_when_pointers_were_not_checked(toprope):
     toprope("cc", "-fsanitize=return", HERE / "pointers.asc", "-o", "program")
     report = toprope("exec", "--check", "--", "./program", report=True).report
     assert (report["launches"][0]["pointers_checked"], report["findings"]) == (False, [])
+
+
+SUMMING = """
+#include "acl/acl.h"
+#include "kernel_operator.h"
+using namespace AscendC;
+__gm__ int32_t counters[8];
+__global__ __aicore__ void sum(GM_ADDR y) {
+    GlobalTensor<int32_t> global;
+    global.SetGlobalBuffer(reinterpret_cast<__gm__ int32_t *>(y));
+    LocalTensor<int32_t> local(TPosition::VECCALC, 0, 8);
+    int32_t total = 0;
+    for (int32_t i = 1; i <= 100; i++) {
+        global.SetValue(0, i);
+        local.SetValue(0, i);
+        total += %s;
+    }
+    printf("total %%d\\n", total);
+}
+int main() {
+    void *y;
+    aclInit(nullptr), aclrtSetDevice(0), aclrtMalloc(&y, 32, ACL_MEM_MALLOC_HUGE_FIRST);
+    sum<<<1, nullptr, nullptr>>>(static_cast<uint8_t *>(y));
+    return aclrtSynchronizeDevice();
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("read", "hides"),
+    [
+        ("local.GetValue(0)", True),
+        ("global.GetValue(0)", True),
+        ("local(0)", False),
+        ("global(0)", False),
+        ("*reinterpret_cast<__gm__ int32_t *>(y)", False),
+        ("*local.GetPhyAddr()", False),
+        ("local.GetValue(0) + counters[i % 8]++ * 0", False),
+    ],
+)
+def test_stores_are_hidden_from_the_optimiser_only_if_tensors_alone_can_see_them(toprope, read, hides):
+    (toprope.folder / "sum.asc").write_text(SUMMING % read)
+    toprope("cc", "-O2", "sum.asc", "-o", "sum")
+    assert "total 5050" in run(toprope.folder / "sum")
+    assert ("tr_kernel_hidden_element" in run("nm", toprope.folder / "sum")) == hides

@@ -13,9 +13,13 @@
 #include "ascendc/core/record.h"
 #include "toprope/fast_path.h"
 
+#ifndef TOPROPE_HIDES_ACCESSES
+#define TOPROPE_HIDES_ACCESSES false
+#endif
+
 namespace toprope::hidden_access {
 
-constexpr bool toprope_hides_accesses = false; // src/compile/driver.c rewrites this line
+constexpr bool toprope_hides_accesses = TOPROPE_HIDES_ACCESSES; // src/compile/driver.c rewrites this
 
 #if !defined(__CUDACC__) && (defined(__x86_64__) || defined(__aarch64__))
 template <typename T>
@@ -90,7 +94,7 @@ protected:
     TOPROPE_INLINE void note_store([[maybe_unused]] uint64_t index, [[maybe_unused]] T value) const {
         if constexpr (is<T, float>) {
             next_index = static_cast<uint32_t>(index + 1);
-            stored = value;
+            latest_value = value;
         }
     }
 
@@ -99,11 +103,11 @@ protected:
         if constexpr (is<T, float>) {
             if (static_cast<uint32_t>(index + 1) != next_index)
                 return loaded;
-            uint32_t guess = same_bits<uint32_t>(stored);
+            uint32_t guess = same_bits<uint32_t>(latest_value);
             asm("" : "+r"(guess)); // or the compiler would see that both ways give the same
             if (likely(same_bits<uint32_t>(loaded) == guess)) {
                 asm volatile(""); // or it would select with no branch
-                return stored;
+                return latest_value;
             }
         }
         return loaded;
@@ -111,7 +115,7 @@ protected:
 
 private:
     mutable uint32_t next_index = 0;
-    mutable float stored = 0;
+    mutable float latest_value = 0;
 };
 #else
 template <typename T> constexpr bool suits = false;
