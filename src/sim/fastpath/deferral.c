@@ -287,15 +287,6 @@ void tr_deferral_redo(tr_core *core, const tr_link *link, const uint8_t *const s
         tr_deferral_flush(core);
 }
 
-const uint8_t *tr_deferral_loaded_from(tr_core *core, const tr_operand *operand, uint64_t bytes) {
-    tr_deferral *state = &core->fast->deferral;
-    size_t count = count_in(operand, bytes);
-    if (!state->holds_inputs || !count)
-        return NULL;
-    source found = trace(core, place_of(state, operand->address, count, tr_operand_bits(operand) / 8), count);
-    return found.origin == TR_ORIGIN_GLOBAL ? found.address : NULL;
-}
-
 void tr_deferral_store_chain(tr_core *core, const tr_chain *chain, uint8_t *to, size_t count) {
     tr_relays_finish(&core->fast->deferral.relays, core->unit.streams_stores);
     tr_fusion_store(fusion_of(&core->fast->deferral), chain, to, count, core->unit.streams_stores);
@@ -346,6 +337,35 @@ bool tr_deferral_store(tr_core *core, uint8_t *to, const tr_operand *from, uint6
         if (!found.origin)
             return false;
         store_traced(core, to + done, found, count, width);
+    }
+    return true;
+}
+
+/* Of the `count` elements at `first`, those that one deferred load has; 0 if none has. */
+static size_t loaded_at(tr_core *core, const uint8_t *first, size_t count, unsigned width,
+                        const uint8_t **input) {
+    tr_deferral *state = &core->fast->deferral;
+    count = state->holds_inputs ? written_at(state, first, count, width) : 0;
+    source found = count ? trace(core, place_of(state, first, count, width), count) : (source){0};
+    *input = found.address;
+    return found.origin == TR_ORIGIN_GLOBAL ? count : 0;
+}
+
+bool tr_deferral_is_loaded(tr_core *core, const tr_operand *operand, uint64_t bytes) {
+    const uint8_t *input;
+    size_t count = count_in(operand, bytes);
+    return count && loaded_at(core, operand->address, count, tr_operand_bits(operand) / 8, &input) == count;
+}
+
+bool tr_deferral_copy_loads(tr_core *core, const tr_operand *to, const tr_operand *from, uint64_t bytes) {
+    unsigned width = tr_operand_bits(from) / 8;
+    tr_operand part = *to;
+    for (size_t done = 0, count; done < bytes; done += count * width) {
+        const uint8_t *input;
+        count = loaded_at(core, from->address + done, (bytes - done) / width, width, &input);
+        part.address = to->address + done;
+        if (!count || !tr_deferral_load(core, &part, input, count * width))
+            return false;
     }
     return true;
 }

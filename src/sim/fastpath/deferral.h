@@ -60,8 +60,12 @@ bool tr_deferral_takes_loads(const tr_core *core);
 bool tr_deferral_compute(tr_core *core, const tr_map *map);
 bool tr_deferral_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes);
 bool tr_deferral_store(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t bytes);
-/* The input that an operand stands for, if it is all one deferred load; or NULL. */
-const uint8_t *tr_deferral_loaded_from(tr_core *core, const tr_operand *operand, uint64_t bytes);
+/* A copy of rows that are deferred loads is those loads again. It is of whole elements, and clear of its
+ * source. */
+bool tr_deferral_copy_loads(tr_core *core, const tr_operand *to, const tr_operand *from, uint64_t bytes);
+
+/* Whether an operand is all one deferred load. */
+bool tr_deferral_is_loaded(tr_core *core, const tr_operand *operand, uint64_t bytes);
 
 /* Quicker ways for the count form on one type, where the destination is not read. They change nothing but the
  * places if they return false, and tr_deferral_compute may then succeed. */

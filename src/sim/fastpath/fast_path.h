@@ -68,7 +68,7 @@ void tr_fast_path_finish(tr_core *core);
 void tr_fast_path_submit(tr_core *core, const tr_instruction *instruction);
 void tr_fast_path_submit_watched(tr_core *core, const tr_instruction *instruction);
 
-/* Their parts. */
+/* Their parts, the last of them in copies.c. */
 bool tr_fast_path_may_defer(tr_opcode opcode);
 /* Brings up to date what a scalar access needs. */
 void tr_fast_path_prepare_scalar(tr_core *core, const tr_instruction *instruction);

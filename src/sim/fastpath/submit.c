@@ -1,16 +1,10 @@
 /* Picks the short cut that fits an instruction record. One that is a single call of a routine over
  * consecutive elements is made or deferred here. Every other flushes the core, and is then executed. */
-#include "sim/fastpath/fast_path.h"
+#include "sim/fastpath/submit.h"
+
 #include "sim/fastpath/in_bounds.h"
-#include "sim/isa/copy/bytes.h"
 #include "sim/isa/copy/rows.h"
 #include "sim/isa/maths/rows.h"
-#include "sim/machine/bounds.h"
-
-#include <string.h>
-
-/* What is rare stays out of line, so that the short cuts save no registers. */
-#define NOINLINE __attribute__((noinline)) static
 
 enum {
     MOST_SCALAR_RECORDS = 16
@@ -23,7 +17,7 @@ static void submit_plainly(tr_core *core, const tr_instruction *instruction) {
     tr_execute(core, instruction);
 }
 
-NOINLINE void submit_any(tr_core *core, const tr_instruction *instruction) {
+__attribute__((noinline)) void tr_submit_any(tr_core *core, const tr_instruction *instruction) {
     const tr_instruction_row *row = &tr_instruction_table[instruction->opcode];
     tr_fast_path_flush(core);
     if (core->fast->is_bounded || tr_is_surely_in_bounds(core, row, instruction))
@@ -32,17 +26,11 @@ NOINLINE void submit_any(tr_core *core, const tr_instruction *instruction) {
         tr_execute(core, instruction);
 }
 
-/* False for a kernel with small tiles. */
-TR_ALWAYS_INLINE bool might_defer(const tr_core *core, uint64_t count) {
-    return core->fast->mode == TR_FAST_PENDING ||
-           (count >= TR_LEAST_DEFERRED && core->fast->mode != TR_FAST_EAGER);
-}
-
-NOINLINE void compute_or_defer(tr_core *core, const tr_map *map) {
+TR_NEVER_INLINE void compute_or_defer(tr_core *core, const tr_map *map) {
     if (tr_tiles_compute(&core->fast->tiles, map->compute, &map->span))
         return;
     tr_fast_path_settle(core);
-    if (might_defer(core, map->span.count) && tr_deferral_compute(core, map))
+    if (tr_might_defer(core, map->span.count) && tr_deferral_compute(core, map))
         return;
     tr_fast_path_flush(core);
     map->compute(&map->span);
@@ -66,10 +54,10 @@ static bool is_flat(const tr_instruction *instruction, const tr_unit *unit, cons
     return !tr_map_saturates(unit, map->traits);
 }
 
-NOINLINE void submit_map(tr_core *core, const tr_instruction *instruction) {
+TR_NEVER_INLINE void submit_map(tr_core *core, const tr_instruction *instruction) {
     const tr_instruction_row *row = &tr_instruction_table[instruction->opcode];
     if (!tr_is_surely_in_bounds(core, row, instruction)) {
-        submit_any(core, instruction);
+        tr_submit_any(core, instruction);
         return;
     }
     tr_map map = tr_map_of(instruction, &core->unit, tr_map_traits(row),
@@ -89,12 +77,6 @@ NOINLINE void submit_map(tr_core *core, const tr_instruction *instruction) {
     }
 }
 
-/* It has the destination's type, and lies at or after the destination, or clear of it. */
-TR_ALWAYS_INLINE bool source_fits(const tr_operand *source, const tr_operand *destination, uint64_t bytes) {
-    uint64_t ahead = (uintptr_t)destination->address - (uintptr_t)source->address;
-    return source->dtype == destination->dtype && bytes <= source->bytes && ahead - 1 >= bytes - 1;
-}
-
 /* Of an instruction in the count form, on one type. */
 TR_ALWAYS_INLINE tr_elements counted_span(const tr_core *core, const tr_instruction *instruction,
                                           unsigned sources) {
@@ -111,7 +93,8 @@ TR_ALWAYS_INLINE tr_elements counted_span(const tr_core *core, const tr_instruct
                          .exact = core->unit.numerics == TR_NUMERICS_EXACT};
 }
 
-NOINLINE void defer_counted(tr_core *core, const tr_instruction *instruction, tr_span_function *compute) {
+TR_NEVER_INLINE void defer_counted(tr_core *core, const tr_instruction *instruction,
+                                   tr_span_function *compute) {
     unsigned traits = tr_element_traits(&tr_instruction_table[instruction->opcode]),
              sources = traits & TR_SOURCE_COUNT;
     tr_fast_path_settle(core);
@@ -127,12 +110,13 @@ TR_ALWAYS_INLINE void submit_elementwise(tr_core *core, const tr_instruction *in
     tr_span_function *compute = tr_span_dispatch.elementwise[instruction->opcode][out->dtype];
     if (!compute || out->memory != TR_MEMORY_UB || instruction->extent != TR_EXTENT_COUNT ||
         count > UINT32_MAX || tr_soc_has(core->unit.soc, TR_CHIP_SATURATES) || bytes > out->bytes ||
-        (sources >= 1 && !source_fits(x, out, bytes)) || (sources == 2 && !source_fits(y, out, bytes))) {
+        (sources >= 1 && !tr_source_fits(x, out, bytes)) ||
+        (sources == 2 && !tr_source_fits(y, out, bytes))) {
         submit_map(core, instruction);
         return;
     }
     tr_lanes_leave_mask(instruction, core->unit.registers);
-    if (!might_defer(core, count)) {
+    if (!tr_might_defer(core, count)) {
         tr_elements span = counted_span(core, instruction, sources);
         compute(&span);
     } else {
@@ -169,131 +153,10 @@ static void submit_cast(tr_core *core, const tr_instruction *instruction) {
     tr_lanes_leave_mask(instruction, core->unit.registers);
     tr_map map = {tr_span_cast, TR_READS_X, counted_span(core, instruction, 1)};
     map.span.dtype = x->dtype;
-    if (might_defer(core, count))
+    if (tr_might_defer(core, count))
         compute_or_defer(core, &map);
     else
         compute(&map.span);
-}
-
-/* The length of a copy that is one run of bytes with no filler, as nearly all are; or 0. */
-TR_ALWAYS_INLINE uint64_t run_bytes(const tr_instruction *instruction) {
-    tr_copy_layout layout =
-        tr_copy_layout_of(instruction, tr_movement_of(&tr_instruction_table[instruction->opcode]));
-    bool adjoin = layout.bursts == 1 ||
-                  (layout.source_pitch == layout.bytes && layout.destination_pitch == layout.bytes);
-    return adjoin && !layout.before && !layout.after ? layout.bytes * layout.bursts : 0;
-}
-
-static bool defer_local_copy(tr_core *core, const tr_instruction *instruction, uint64_t bytes) {
-    const tr_operand *to = &instruction->operand[0], *from = to + 1;
-    unsigned width = tr_operand_bits(to) / 8;
-    if (!width || bytes % width || !might_defer(core, bytes / width))
-        return false;
-    tr_elements span = {
-        to->address,        from->address,         .count = bytes / width, .opcode = instruction->opcode,
-        .dtype = to->dtype, .out_dtype = to->dtype};
-    if (tr_tiles_compute(&core->fast->tiles, tr_span_copy, &span))
-        return true;
-    tr_fast_path_settle(core);
-    const uint8_t *input = tr_deferral_loaded_from(core, from, bytes);
-    return (input && tr_deferral_load(core, to, input, bytes)) ||
-           tr_deferral_compute(core, &(tr_map){tr_span_copy, TR_READS_X, span});
-}
-
-NOINLINE void submit_local_copy(tr_core *core, const tr_instruction *instruction, uint64_t bytes) {
-    const tr_operand *to = &instruction->operand[0], *from = to + 1;
-    if (bytes - 1 >= to->bytes || !source_fits(from, to, bytes)) {
-        submit_any(core, instruction);
-    } else if (!defer_local_copy(core, instruction, bytes)) {
-        tr_fast_path_flush(core);
-        memmove(to->address, from->address, bytes);
-    }
-}
-
-static bool defer_load(tr_core *core, const tr_operand *to, const uint8_t *from, uint64_t bytes) {
-    if (tr_tiles_load(core, to, from, bytes))
-        return true;
-    tr_fast_path_settle(core);
-    return tr_deferral_load(core, to, from, bytes);
-}
-
-static bool store_deferred(tr_core *core, uint8_t *to, const tr_operand *from, uint64_t bytes) {
-    if (tr_tiles_store(core, to, from, bytes))
-        return true;
-    tr_fast_path_settle(core);
-    if (!tr_deferral_store(core, to, from, bytes))
-        return false;
-    tr_tiles_learn(core, from, bytes);
-    return true;
-}
-
-/* The tensor in global memory, if a copy of one run stays within that and one in the Unified Buffer. */
-TR_ALWAYS_INLINE const tr_region *simple_region(tr_core *core, const tr_instruction *instruction,
-                                                uint64_t bytes) {
-    bool loads = instruction->operand[1].memory == TR_MEMORY_GM;
-    const tr_operand *local = &instruction->operand[!loads], *global = &instruction->operand[loads];
-    bool is_simple = local->memory == TR_MEMORY_UB && global->memory == TR_MEMORY_GM &&
-                     bytes - 1 < local->bytes && (loads || !core->unit.registers[TR_REGISTER_ATOMIC]);
-    const tr_region *region = is_simple ? tr_bounds_region(core, global->address) : NULL;
-    return bytes <= tr_bounds_bytes_left(region, global->address) ? region : NULL;
-}
-
-tr_simple_run tr_fast_path_simple_run(tr_core *core, const tr_instruction *instruction) {
-    uint64_t bytes =
-        tr_instruction_table[instruction->opcode].form == &tr_form_copy ? run_bytes(instruction) : 0;
-    return (tr_simple_run){bytes ? simple_region(core, instruction, bytes) : NULL, bytes};
-}
-
-/* One run that ends within a block is a Duplicate of its filler, and then a load over most of that. */
-NOINLINE bool defer_padded_load(tr_core *core, const tr_instruction *instruction) {
-    const tr_operand *to = &instruction->operand[0], *from = to + 1;
-    tr_copy_layout layout =
-        tr_copy_layout_of(instruction, tr_movement_of(&tr_instruction_table[instruction->opcode]));
-    uint64_t width = tr_operand_bits(to) / 8, whole = layout.bytes + layout.after;
-    if (layout.bursts != 1 || layout.before || !layout.after || (width != 2 && width != 4) ||
-        layout.bytes % width || whole > to->bytes || !might_defer(core, layout.bytes / width) ||
-        !tr_deferral_takes_loads(core))
-        return false;
-    const tr_region *region = simple_region(core, instruction, layout.bytes);
-    if (!region || region->role != TR_REGION_INPUT)
-        return false;
-    tr_dtype words = width == 2 ? TR_UINT16 : TR_UINT32;
-    tr_elements filler = {to->address, .count = whole / width, .opcode = TR_OP_DUPLICATE, .dtype = words,
-                          .out_dtype = words};
-    for (uint64_t i = 0; i < width; i++)
-        filler.scalar[0].integer |=
-            (int64_t)tr_copy_filler(instruction->parameters, core->unit.registers[TR_REGISTER_PAD_VALUE],
-                                    from->address, i, width)
-            << 8 * i;
-    tr_fast_path_settle(core);
-    return tr_deferral_compute(core, &(tr_map){tr_span_routine(&filler), 0, filler}) &&
-           tr_deferral_load(core, to, from->address, layout.bytes);
-}
-
-void tr_fast_path_submit_run(tr_core *core, const tr_instruction *instruction, uint64_t bytes,
-                             tr_region_role role) {
-    const tr_operand *to = &instruction->operand[0], *from = to + 1;
-    bool loads = from->memory == TR_MEMORY_GM;
-    if (might_defer(core, bytes) && role == (loads ? TR_REGION_INPUT : TR_REGION_OUTPUT) &&
-        (loads ? defer_load(core, to, from->address, bytes) : store_deferred(core, to->address, from, bytes)))
-        return;
-    tr_fast_path_flush(core);
-    (loads ? tr_isa_bytes.load : tr_isa_store_mover(core->unit.streams_stores))(to->address, from->address,
-                                                                                bytes);
-}
-
-static void submit_copy(tr_core *core, const tr_instruction *instruction) {
-    const tr_operand *to = &instruction->operand[0], *from = to + 1;
-    uint64_t bytes = run_bytes(instruction);
-    if (from->memory == TR_MEMORY_UB && to->memory == TR_MEMORY_UB) {
-        submit_local_copy(core, instruction, bytes);
-        return;
-    }
-    const tr_region *region = simple_region(core, instruction, bytes);
-    if (region)
-        tr_fast_path_submit_run(core, instruction, bytes, region->role);
-    else if (bytes || !defer_padded_load(core, instruction))
-        submit_any(core, instruction);
 }
 
 /* Records for a loop of these would cost more than deferral gains. A reference outlives its record. */
@@ -337,9 +200,9 @@ static tr_submitter *submitter_for(const tr_instruction_row *row) {
         return by_sources[tr_element_traits(row) & TR_SOURCE_COUNT];
     if (row->form == &tr_form_shift || row->form == &tr_form_cast)
         return row->form == &tr_form_cast ? submit_cast : submit_map;
-    return row->form == &tr_form_copy     ? submit_copy
+    return row->form == &tr_form_copy     ? tr_submit_copy
            : row->form == &tr_form_scalar ? submit_scalar
-                                          : submit_any;
+                                          : tr_submit_any;
 }
 
 __attribute__((constructor)) static void choose_submitters(void) {
@@ -366,5 +229,5 @@ void tr_fast_path_submit_watched(tr_core *core, const tr_instruction *instructio
 }
 
 bool tr_fast_path_may_defer(tr_opcode opcode) {
-    return submitters[opcode] != submit_any;
+    return submitters[opcode] != tr_submit_any;
 }

@@ -34,18 +34,28 @@ static inline void make(tr_opcode opcode, uint8_t *address, void *value, unsigne
         memcpy(value, &address, sizeof address);
 }
 
+static inline bool is_common(tr_element_call call) {
+    return call.bytes == 4 || call.bytes == 2;
+}
+
 static inline bool may_join_streak(const tr_core *core, tr_element_room room, tr_element_call call) {
     return core && (call.memory == TR_MEMORY_GM || call.bytes <= room.bytes);
 }
 
+/* For an access that extends_streak has not taken. */
+__attribute__((always_inline)) static inline bool joins_streak(const uint8_t *address, tr_element_room room,
+                                                               const char *file, tr_element_call call) {
+    tr_core *core = tr_current_core;
+    return may_join_streak(core, room, call) &&
+           !tr_streaks_leave_lone(&core->streaks, call.opcode, call.memory) &&
+           ((!is_common(call) && tr_streaks_extend(&core->streaks, call.opcode, (tr_site){file, call.line},
+                                                   address, call.bytes, room.buffer)) ||
+            tr_streaks_cover(&core->streaks, call.opcode, address, call.bytes, room.buffer));
+}
+
 __attribute__((noinline)) static bool take_any(uint8_t *address, tr_element_room room, const char *file,
                                                tr_element_call call, void *value) {
-    tr_core *core = tr_current_core;
-    tr_site site = {file, call.line};
-    if (!may_join_streak(core, room, call) ||
-        tr_streaks_leave_lone(&core->streaks, call.opcode, call.memory) ||
-        !(tr_streaks_extend(&core->streaks, call.opcode, site, address, call.bytes, room.buffer) ||
-          tr_streaks_cover(&core->streaks, call.opcode, address, call.bytes, room.buffer)))
+    if (!joins_streak(address, room, file, call))
         return submit(address, room, file, call, value);
     make(call.opcode, address, value, call.bytes);
     return room.buffer;
@@ -55,7 +65,7 @@ __attribute__((noinline)) static bool take_any(uint8_t *address, tr_element_room
 __attribute__((always_inline)) static inline bool extends_streak(const uint8_t *address, tr_element_room room,
                                                                  const char *file, tr_element_call call) {
     tr_core *core = tr_current_core;
-    return (call.bytes == 4 || call.bytes == 2) && may_join_streak(core, room, call) &&
+    return is_common(call) && may_join_streak(core, room, call) &&
            tr_streaks_extend(&core->streaks, call.opcode, (tr_site){file, call.line}, address, call.bytes,
                              room.buffer);
 }
@@ -75,7 +85,12 @@ bool tr_kernel_element(uint8_t *address, tr_element_room room, const char *file,
 __attribute__((noinline)) static uint64_t take_any_hidden(uint8_t *address, tr_element_room room,
                                                           const char *file, tr_element_call call,
                                                           uint64_t value) {
-    take_any(address, room, file, call, &value);
+    if (!joins_streak(address, room, file, call))
+        submit(address, room, file, call, &value);
+    else if (call.opcode == TR_OP_GET_VALUE)
+        return tr_bits_load(address, 0, call.bytes * 8u);
+    else
+        tr_bits_store(address, 0, call.bytes * 8u, value);
     return tr_bits_load(&value, 0, call.bytes * 8u);
 }
 

@@ -288,6 +288,40 @@ UNIT_TEST(rows_that_are_gathered_side_by_side_reach_the_output_in_one_store) {
     assert_true(stores_ahead > 30);
 }
 
+UNIT_TEST(gathered_rows_pass_through_a_local_copy_and_a_store_with_gaps) {
+    constexpr uint32_t ROW = 1024, ROWS = 3;
+    const Launch launch(false);
+    unsigned stores_ahead = 0;
+    for (unsigned seed = 0; seed < 120; seed++) {
+        launch.expect_the_same(seed, [&] {
+            tr_random random = {seed};
+            auto is_odd = [&] { return !tr_random_below(&random, 24); };
+            TPipe pipe;
+            TBuf<> buffer;
+            pipe.InitBuffer(buffer, 2 * ROWS * ROW * sizeof(float));
+            GlobalTensor<float> input = launch.floats.input.tensor(), output = launch.floats.output.tensor();
+            LocalTensor<float> rows = buffer.Get<float>();
+            for (uint32_t tile = 0; tile < TILES; tile++) {
+                for (uint32_t row = 0; row < ROWS; row++) {
+                    if (!is_odd())
+                        DataCopy(rows[row * ROW], input[tr_random_below(&random, TILES * LENGTH)],
+                                 ROW - 8 * is_odd());
+                    if (is_odd())
+                        Muls(rows[row * ROW], rows[row * ROW], 3.0f, ROW);
+                }
+                const LocalTensor<float> copy = rows[is_odd() ? ROW : ROWS * ROW];
+                DataCopy(copy, rows, ROWS * ROW - 8 * is_odd());
+                const uint32_t short_by = is_odd() ? 11 : 0;
+                DataCopyPad(output[2 * tile * ROWS * ROW], copy,
+                            DataCopyExtParams{ROWS, 4 * (ROW - short_by), short_by / 8, 20, 0});
+                stores_ahead += is_pending();
+            }
+            DataCopy(output[2 * TILES * ROWS * ROW], rows, 2 * ROWS * ROW);
+        });
+    }
+    assert_true(stores_ahead > 120);
+}
+
 UNIT_TEST(gathered_rows_that_wait_to_be_stored_are_never_seen_to) {
     unsigned waits = 0;
     for (unsigned seed = 0; seed < 40; seed++) {
@@ -425,6 +459,7 @@ int main() {
         cmocka_unit_test(the_switch_leaves_a_kernel_nothing_to_do_inline),
         cmocka_unit_test(small_tiles_give_the_same_bytes_on_both_routes),
         cmocka_unit_test(rows_that_are_gathered_side_by_side_reach_the_output_in_one_store),
+        cmocka_unit_test(gathered_rows_pass_through_a_local_copy_and_a_store_with_gaps),
         cmocka_unit_test(gathered_rows_that_wait_to_be_stored_are_never_seen_to),
         cmocka_unit_test(a_deferred_load_leaves_its_filler),
         cmocka_unit_test(a_tensor_that_is_older_than_the_pipe_sees_what_was_loaded),
