@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 ROUNDS = 9
 TURN_SECONDS = 0.02
@@ -19,6 +19,15 @@ def race(rivals: Mapping[str, Job]) -> dict[str, float]:
             time.sleep(SETTLE_SECONDS)
             medians[name].append(_take_turn(job))
     return {name: statistics.median(turns) for name, turns in medians.items()}
+
+
+def race_first_calls(pairs: Iterable[tuple[Job, Job]]) -> tuple[float, float]:
+    """The seconds of a warm call of one job and the very first of another, in the pair of the median ratio."""
+    times = []
+    for warm, cold in pairs:
+        warm()
+        times.append((_time(warm), _time(cold)))
+    return sorted(times, key=lambda pair: pair[1] / pair[0])[len(times) // 2]
 
 
 def _take_turn(job: Job) -> float:

@@ -14,7 +14,7 @@ import numpy as np
 import product
 from models import MODELS
 from numpy.typing import NDArray
-from race import Job, race
+from race import Job, race, race_first_calls
 
 Array = NDArray[Any]
 
@@ -27,7 +27,7 @@ MATMUL_SIDE = 1024
 SIZE_ON_950 = 2**21
 SMALL_TILE, LARGE_TILE, SOFTMAX_ROW = 128, 4096, 1024
 LEAST_THREADED_BYTES = 2**20
-MODEL_SCALE, GROWTH_SCALES = 8, (3, 30)
+MODEL_SCALE, GROWTH_SCALES, FIRST_CALL_SCALES = 8, (3, 30), (5, 6, 7, 9, 10, 11, 12)
 
 
 @dataclass
@@ -150,6 +150,27 @@ def checks(threads: int) -> Iterator[Row]:
                 case = Case(name, dtype, size)
                 rivals = {"Toprope": case.on_toprope(threads), "checked": case.on_toprope(threads, True)}
                 yield Row(name, dtype, size, race(rivals))
+
+
+def first_checks(threads: int) -> Iterator[Row]:
+    """Checked calls on sizes that the operator has not met, so that it has no earlier blocks to follow."""
+
+    def row(name: str, size: str, pairs: Iterator[tuple[Job, Job]]) -> Row:
+        return Row(name, size, 0, dict(zip(("Toprope", "checked"), race_first_calls(pairs), strict=True)))
+
+    for name, make in MODELS.items():
+        usual = make(_torch(threads), MODEL_SCALE)
+        plain, checked = (product.load(usual.folder, threads, usual.op, check) for check in (False, True))
+        usual.verified(usual.call(checked))
+        others = (make(_torch(threads), scale) for scale in FIRST_CALL_SCALES)
+        yield row(name, "near the size above", ((each.call(plain), each.call(checked)) for each in others))
+    for size in CHECKED_SIZES:
+        case = Case("add", "float16", size)
+        plain, checked = (product.load("ops/add", threads, check=check) for check in (False, True))
+        _checked(partial(checked, *case.inputs, out=case.out), case.out, case.expected)
+        parts = ([each[: size - 256 * step] for each in (*case.inputs, case.out)] for step in range(1, 10))
+        pairs = ((partial(plain, x, y, out=z), partial(checked, x, y, out=z)) for x, y, z in parts)
+        yield row("add", f"near 2^{size.bit_length() - 1}, float16", pairs)
 
 
 def matmul(threads: int) -> Iterator[Row]:
@@ -318,6 +339,7 @@ SUITES = {
     for suite in (
         models,
         checks,
+        first_checks,
         checked_scaling,
         operators,
         matmul,

@@ -103,6 +103,13 @@ def checks(rows: list[Row]) -> str:
     return _table(header, [[name, *(_cost(row) for row in rows if row.name == name)] for name in names], 1)
 
 
+def first_checks(rows: list[Row]) -> str:
+    return _table(
+        ["operator", "size", "first checked call ÷ unchecked"],
+        [[row.name, row.dtype, _cost(row)] for row in rows],
+    )
+
+
 def checked_scaling(rows: list[Row]) -> str:
     header = ["operator", "size", f"{rows[0].size} threads ÷ 1", "time ÷ a tenth's", "MiB", "MiB ÷ a tenth's"]
     lines = [

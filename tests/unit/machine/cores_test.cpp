@@ -240,9 +240,10 @@ UNIT_TEST(endless_loops_time_out) {
     kernel.launch.timeout_seconds = 0.3;
     for (bool copies : {false, true}) {
         const tr_finding &finding = kernel.run_to_fault(TR_RULE_TIMEOUT, [&] {
+            const GlobalTensor<float> source = data.tensor();
             for (volatile bool again = true; again;)
                 if (copies)
-                    DataCopy(LocalTensor<float>(TPosition::VECIN, 0, 1024), data.tensor(), 1024);
+                    DataCopy(LocalTensor<float>(TPosition::VECIN, 0, 1024), source, 1024);
         });
         assert_in_range(finding.line, __LINE__ - 5, __LINE__ - 2);
     }
