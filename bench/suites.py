@@ -163,7 +163,7 @@ def first_checks(threads: int) -> Iterator[Row]:
         plain, checked = (product.load(usual.folder, threads, usual.op, check) for check in (False, True))
         usual.verified(usual.call(checked))
         others = (make(_torch(threads), scale) for scale in FIRST_CALL_SCALES)
-        yield row(name, "near the size above", ((each.call(plain), each.call(checked)) for each in others))
+        yield row(name, "near the usual one", ((each.call(plain), each.call(checked)) for each in others))
     for size in CHECKED_SIZES:
         case = Case("add", "float16", size)
         plain, checked = (product.load("ops/add", threads, check=check) for check in (False, True))

@@ -23,7 +23,8 @@ static bool findings_stand(const tr_checker *checker) {
 }
 
 enum {
-    MOST_STALE_SPANS = 1024
+    MOST_STALE_SPANS = 1024,
+    MOST_LOOKUPS = 1 << 21 /* of one block, whose loop may be endless */
 };
 
 /* By a thread's number, what it left in its last launch. Another thread would take long to free that. */
@@ -116,7 +117,7 @@ static void drop_course(tr_block *block, const tr_core *core) {
 
 /* Returns false if the course cannot hold the event. */
 static bool add_to_course(tr_block *block, tr_core *core, const tr_event *event) {
-    if (!tr_course_follow(block->course, core, event))
+    if (block->course->lookups.count > MOST_LOOKUPS || !tr_course_follow(block->course, core, event))
         return false;
     block->events++;
     return true;

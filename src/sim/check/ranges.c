@@ -184,13 +184,17 @@ static inline bool extend(tr_ranges *ranges, uint64_t first, uint64_t end, uint6
     return true;
 }
 
-void tr_ranges_set(tr_ranges *ranges, uint64_t first, uint64_t end, tr_mark mark) {
-    if (first >= end)
-        return;
+/* Apart, or every caller would store the mark's halves and wait to load them as one. */
+__attribute__((noinline)) static void set_anywhere(tr_ranges *ranges, uint64_t first, uint64_t end,
+                                                   uint64_t low, uint64_t high) {
     if (!ranges->chunks.count)
         insert_chunk(ranges, 0, CHUNK_RANGES);
-    if (!extend(ranges, first, end, mark.words[0], mark.words[1]))
-        replace(ranges, first, end, &mark);
+    replace(ranges, first, end, &(tr_mark){.words = {low, high}});
+}
+
+void tr_ranges_set(tr_ranges *ranges, uint64_t first, uint64_t end, tr_mark mark) {
+    if (first < end && !(ranges->chunks.count && extend(ranges, first, end, mark.words[0], mark.words[1])))
+        set_anywhere(ranges, first, end, mark.words[0], mark.words[1]);
 }
 
 void tr_ranges_erase(tr_ranges *ranges, uint64_t first, uint64_t end) {

@@ -114,7 +114,9 @@ INLINE void put_record(writer *key, const tr_instruction *record, const uint64_t
         if (i == count)
             break;
         put(key, operand->memory == TR_MEMORY_GM ? 0 : (uintptr_t)operand->address - local_start);
-        put(key, operand->bytes | (uint64_t)(operand->buffer & handle_bits) << 32);
+        /* The kernel has just stored the two singly, and one load of both would stall. */
+        uint32_t bytes = *(const volatile uint32_t *)&operand->bytes;
+        put(key, bytes | (uint64_t)(operand->buffer & handle_bits) << 32);
         put(key, operand->block_stride | (uint64_t)operand->repeat_stride << 16 |
                      (uint64_t)operand->memory << 32 | (uint64_t)operand->dtype << 40);
     }
