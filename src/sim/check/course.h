@@ -4,7 +4,7 @@
  * each event with its core and its place in the source, and the local bytes that each instruction touches.
  * Addresses in global memory count only in tensors that the block writes, and there from its first access,
  * since all that matters is which accesses overlap. Scalars and values are left out, so a rule that looks at
- * any sets tr_checker.has_seen_values. */
+ * any sets tr_checker.has_seen_values. So are the places of lookups (lookups.h). */
 #pragma once
 
 #include "sim/check/areas.h"

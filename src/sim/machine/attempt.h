@@ -10,8 +10,8 @@
  * never computed. It does just what the launch would for as long as it loads only from inputs, which must
  * overlap no other region.
  *
- * A loose attempt describes a merge that stops early in the same way whatever the values, so blocks stay
- * alike. */
+ * A loose attempt describes a gather, and a merge that stops early, in the same way whatever the values, so
+ * blocks stay alike. */
 #pragma once
 
 #include "sim/machine/event.h"
