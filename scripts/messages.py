@@ -28,6 +28,7 @@ SINKS = (
 )
 # Functions, and which of their arguments never is.
 READERS = (
+    "names_any:2 "
     "tr_cpp_has:3 tr_is_one_of:2 tr_is_like_one_of:2 tr_bytes_are_one_of:3 tr_starts_with:2 strstr:2 strlen "
     "tr_split sqlite3_exec:2 sqlite3_prepare_v2:2 json_pack json_unpack:2 _Static_assert:2 "
     "tr_pattern_matches tr_pattern_first tr_pattern_replace"

@@ -88,7 +88,7 @@ static tr_status read_pass(tr_source_job *job, const tr_strings *macros, unsigne
     return missing ? read_parts(job, macros, *parts, unit, has_launch) : TR_OK;
 }
 
-static bool has_placement(const tr_source_unit *unit, const char *words) {
+static bool names_any(const tr_source_unit *unit, const char *words) {
     for (size_t i = 0; i < unit->source.tokens.count; i++)
         if (unit->source.is_own[i] && tr_cpp_has(&unit->source.tokens, i, words))
             return true;
@@ -97,8 +97,8 @@ static bool has_placement(const tr_source_unit *unit, const char *words) {
 
 /* What the toolkit or a built-in function does with a pointer is not in the dump of the user's own code. */
 static bool names_raw_memory(const tr_source_unit *unit) {
-    return has_placement(unit, "GetPhyAddr get_imm __ubuf__ memcpy memmove memset __builtin_memcpy "
-                               "__builtin_memmove __builtin_memset");
+    return names_any(unit, "GetPhyAddr get_imm __ubuf__ memcpy memmove memset __builtin_memcpy "
+                           "__builtin_memmove __builtin_memset");
 }
 
 static bool names_struct(const tr_cpp_tokens *tokens, size_t name) {
@@ -202,9 +202,9 @@ static tr_status read_all(tr_source_job *job, tr_passes *passes, readings *read,
 
 static tr_status write_all(tr_source_job *job, tr_passes *passes, const readings *read, bool has_launch) {
     const tr_source_unit *host = read->host.source.text ? &read->host : NULL;
-    bool has_device_code = has_placement(&read->plain, "__global__ __aicore__");
-    if (job->is_program && !has_launch && !has_placement(&read->plain, TR_PLACEMENT_WORDS) &&
-        !(host && has_placement(host, TR_PLACEMENT_WORDS)))
+    bool has_device_code = names_any(&read->plain, "__global__ __aicore__");
+    if (job->is_program && !has_launch && !names_any(&read->plain, TR_PLACEMENT_WORDS) &&
+        !(host && names_any(host, TR_PLACEMENT_WORDS)))
         return TR_OK;
     if (host && !has_device_code)
         return write_pass(job, host, (tr_rewriting){0}, false, &passes->plain);
@@ -212,13 +212,13 @@ static tr_status write_all(tr_source_job *job, tr_passes *passes, const readings
         host = NULL;
     /* A project may define __aicore__ as nothing, and then no side can be told. */
     passes->has_rules =
-        !job->is_cpu_debug && has_placement(&read->plain, "__aicore__ __vector__ __cube__ __mix__");
+        !job->is_cpu_debug && names_any(&read->plain, "__aicore__ __vector__ __cube__ __mix__");
     passes->supplied = tr_supplied_names(&read->plain);
     list_entries(host ? host : &read->plain, &passes->entries);
     /* Threads reach memory through pointers alone, often to short vectors. */
     passes->has_global_structs = read->parts & TR_PART_THREADS || has_global_structs(&read->plain.source);
     passes->may_hide_accesses = passes->has_rules && !job->is_debugged && !passes->has_global_structs &&
-                                has_placement(&read->plain, "SetValue") && !names_raw_memory(&read->plain) &&
+                                names_any(&read->plain, "SetValue") && !names_raw_memory(&read->plain) &&
                                 !names_raw_memory(&read->cube);
     passes->warnings = tr_other_chips_warn(&read->plain.source, job->folder, job->soc);
     if (host)
