@@ -22,7 +22,7 @@ def race(rivals: Mapping[str, Job]) -> dict[str, float]:
 
 
 def race_first_calls(pairs: Iterable[tuple[Job, Job]]) -> tuple[float, float]:
-    """The seconds of a warm call of one job and the very first of another, in the pair of the median ratio."""
+    """Seconds for a warm call of one job and the first of another, in the pair of the median ratio."""
     times = []
     for warm, cold in pairs:
         warm()

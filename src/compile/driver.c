@@ -108,12 +108,11 @@ static tr_status compile_text(driver *self, unsigned index, const char *text) {
 /* Only the dump can show that device code reaches the chip's memories by tensors alone. If it does not, the
  * pass is compiled again as it was. */
 static tr_status compile_hiding_accesses(driver *self, unsigned index) {
-    const char *text = text_of(self->passes, index);
-    TR_AUTO_FREE char *hiding = tr_strdup(text);
-    char *setting = strstr(hiding, HIDES "false");
+    const char *text = text_of(self->passes, index), *setting = strstr(text, HIDES "false");
     if (!setting)
         return compile_text(self, index, text);
-    memcpy(setting + strlen(HIDES), "true ", strlen("false"));
+    TR_AUTO_FREE char *hiding =
+        tr_format("%.*s%s%s", (int)(setting - text), text, HIDES "true", setting + strlen(HIDES "false"));
     tr_text *messages = &self->job->messages;
     size_t before = messages->length;
     TR_TRY(compile_text(self, index, hiding));

@@ -27,7 +27,9 @@ template <template <typename> class Tensor> struct Mirrored {
 
     template <typename T> void load(const Tensor<T> &view, uint32_t index) {
         const T value = view.GetValue(index);
-        mismatches += memcmp(&value, bytes + index * sizeof value, sizeof value) != 0;
+        uint8_t loaded[sizeof value];
+        memcpy(loaded, &value, sizeof value);
+        mismatches += memcmp(loaded, bytes + index * sizeof value, sizeof value) != 0;
     }
 
     // A store of `Other` comes between a store of `T` and its read back.
