@@ -1,7 +1,7 @@
 /* A core's trail is a digest of its routine events, and of the instructions whose effects follow from their
  * records (repeats.h). A subscriber that only compares cores reads it at the other events. If it wants no
  * routine ones, the core need not describe those instructions either, but for what they touch in global
- * memory. */
+ * memory. Scalar accesses are there too, a streak at a time (streaks.h). */
 #pragma once
 
 #include "sim/machine/event.h"

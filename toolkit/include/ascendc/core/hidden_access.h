@@ -69,17 +69,17 @@ template <typename T> TOPROPE_INLINE void store(uint8_t *first, uint64_t index, 
 
 // An access that cannot be made inline.
 template <typename T>
-TOPROPE_INLINE T submit(tr_opcode opcode, tr_operand element, Word<T> stored, Site site) {
+TOPROPE_INLINE Word<T> submit(tr_opcode opcode, tr_operand element, Word<T> stored, Site site) {
     asm volatile("" : "+r"(element.address));
     uint64_t loaded =
         tr_kernel_hidden_element(element.address, {element.bytes, element.buffer}, site.where,
                                  {site.line, sizeof(T), opcode, element.memory, element.dtype}, stored);
     asm volatile("" : "+r"(loaded));
-    return same_bits<T>(static_cast<Word<T>>(loaded));
+    return static_cast<Word<T>>(loaded);
 }
 
 template <typename T> TOPROPE_INLINE T submit_load(tr_operand element, Site site) {
-    return submit<T>(TR_OP_GET_VALUE, element, 0, site);
+    return same_bits<T>(submit<T>(TR_OP_GET_VALUE, element, 0, site));
 }
 
 template <typename T> TOPROPE_INLINE void submit_store(tr_operand element, T value, Site site) {
