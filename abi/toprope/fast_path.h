@@ -40,7 +40,7 @@ TR_INLINE tr_fast_path *tr_fast_path_of(const uint8_t *local) {
 /* Minus the number of watched cores, and of launches with subscribers, in the process. Or-ed into an index,
  * it fails a global load's test of bounds while there is any, and only then need the access ask about its
  * own core. That saves a branch. While it is 0, nobody listens for barriers either. */
-extern volatile uint64_t tr_kernel_watch_mask;
+extern uint64_t tr_kernel_watch_mask;
 
 /* The global memory from some address on. */
 typedef struct tr_direct_range {

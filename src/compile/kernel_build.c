@@ -19,6 +19,8 @@ static void add_speed_flags(const tr_kernel_variant *variant __attribute__((unus
 #ifdef __x86_64__
     /* The generic tuning clears a queue with `rep stos`, which is slow to start. Any CPU runs the result. */
     tr_strings_add(flags, "-mtune=skylake");
+    /* A loop of scalar accesses is a third slower across two cache lines than in one. */
+    tr_strings_add(flags, "-falign-loops=64");
     /* Every vector instruction set has it. Without it, each scalar conversion of a half is a library call. */
     if (!variant->is_portable && tr_simd_count() > 1)
         tr_strings_add(flags, "-mf16c");

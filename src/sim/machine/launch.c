@@ -2,7 +2,7 @@
 #include "sim/machine/run.h"
 #include "toprope/fast_path.h"
 
-volatile uint64_t tr_kernel_watch_mask;
+uint64_t tr_kernel_watch_mask;
 
 /* With tensors of fewer, or outputs of half as many, those are likely to be read again from the host's cache.
  */

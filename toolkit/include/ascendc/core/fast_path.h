@@ -3,6 +3,7 @@
 // and its caller takes the plain route. A GPU allows none of it, since there the workers must finish first.
 #pragma once
 
+#include "ascendc/core/hidden_access.h"
 #include "ascendc/core/record.h"
 #include "toprope/fast_path.h"
 
@@ -31,9 +32,17 @@ struct GlobalRange {
     TOPROPE_INLINE bool try_copy(bool, const tr_local &, uint8_t *, uint64_t) const { return false; }
 };
 #else
+// What the engine publishes may change in a hidden access, though that is declared pure.
+template <typename T> TOPROPE_INLINE T current(const T &published) {
+    if constexpr (hidden_access::toprope_hides_accesses)
+        return static_cast<const volatile T &>(published);
+    else
+        return published;
+}
+
 // Instructions run in program order, so one within a pipe matters only to a subscriber.
 TOPROPE_INLINE void barrier(tr_pipe pipe, tr_site site) {
-    if (pipe == TR_PIPE_ALL || unlikely(tr_kernel_watch_mask != 0))
+    if (pipe == TR_PIPE_ALL || unlikely(current(tr_kernel_watch_mask) != 0))
         tr_kernel_pipe_barrier(pipe, site);
 }
 
@@ -52,20 +61,16 @@ TOPROPE_INLINE bool surely(bool condition) {
     return __builtin_expect_with_probability(condition, true, 0.999);
 }
 
-// Volatile, since a hidden access may change it.
-TOPROPE_INLINE const volatile tr_fast_path &allowed_in(const tr_local &tensor) {
-    return *tr_fast_path_of(tensor.address);
-}
-
 // Whether GetValue and SetValue may touch an element of a local tensor themselves.
 template <typename T> TOPROPE_INLINE bool is_direct(const tr_local &tensor, uint32_t index) {
-    return surely(index < tensor.bytes / sizeof(T)) && surely(allowed_in(tensor).local_scalars);
+    return surely(index < tensor.bytes / sizeof(T)) &&
+           surely(current(tr_fast_path_of(tensor.address)->local_scalars));
 }
 
 // How far a GlobalTensor's memory is known to reach.
 struct GlobalRange {
     tr_direct_range direct = {};
-    const volatile tr_fast_path *core = nullptr;
+    const tr_fast_path *core = nullptr;
 
     TOPROPE_INLINE void start_at(const volatile void *address) {
         direct = tr_kernel_direct_range(address);
@@ -80,9 +85,9 @@ struct GlobalRange {
 
     // A write must wait for the loads that the core has deferred, and a read for its stores.
     template <typename T> TOPROPE_INLINE bool is_direct(uint64_t index, bool writes) const {
-        if (!writes && likely((index | tr_kernel_watch_mask) < direct.settled / sizeof(T)))
+        if (!writes && likely((index | current(tr_kernel_watch_mask)) < direct.settled / sizeof(T)))
             return true;
-        return surely(index < direct.bytes / sizeof(T)) && surely(core->mode < TR_FAST_PENDING);
+        return surely(index < direct.bytes / sizeof(T)) && surely(current(core->mode) < TR_FAST_PENDING);
     }
 
     // A short copy between the start of this range, which is at `global`, and a local tensor.
@@ -90,10 +95,11 @@ struct GlobalRange {
         if (unlikely(bytes % TR_BLOCK_BYTES) || unlikely(bytes - 1 >= local.bytes) ||
             unlikely(bytes > direct.bytes))
             return false;
-        const volatile tr_fast_copy &way = loads ? allowed_in(local).load : allowed_in(local).store;
-        if (unlikely(bytes > way.most_bytes))
+        const tr_fast_copy &way =
+            loads ? tr_fast_path_of(local.address)->load : tr_fast_path_of(local.address)->store;
+        if (unlikely(bytes > current(way.most_bytes)))
             return false;
-        way.move(loads ? local.address : global, loads ? global : local.address, bytes);
+        current(way.move)(loads ? local.address : global, loads ? global : local.address, bytes);
         return true;
     }
 };

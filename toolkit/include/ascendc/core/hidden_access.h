@@ -44,14 +44,24 @@ template <typename To, typename From> TOPROPE_INLINE To same_bits(From from) {
 
 template <typename T> TOPROPE_INLINE T load(const uint8_t *first, uint64_t index) {
     using Loaded [[gnu::aligned(1), gnu::may_alias]] = std::conditional_t<is<T, float>, float, Word<T>>;
+#ifdef __x86_64__ // where a volatile load would need its address in one register
+    const Loaded &element = reinterpret_cast<const Loaded *>(first)[index];
+    std::conditional_t<is<T, float>, float, Word<T>> loaded;
+    if constexpr (is<T, float>)
+        asm volatile("%vmovss {%1, %0|%0, %1}" : "=x"(loaded) : "m"(element));
+    else
+        asm volatile("mov {%1, %0|%0, %1}" : "=r"(loaded) : "m"(element));
+    return same_bits<T>(loaded);
+#else
     return same_bits<T>(reinterpret_cast<const volatile Loaded *>(first)[index]);
+#endif
 }
 
 template <typename T> TOPROPE_INLINE void store(uint8_t *first, uint64_t index, T value) {
     [[maybe_unused]] const auto word = same_bits<Word<T>>(value);
 #ifdef __x86_64__
     if constexpr (is<T, float>)
-        asm volatile("movss {%0, (%1,%2,4)|[%1+%2*4], %0}" ::"x"(value), "r"(first), "r"(index));
+        asm volatile("%vmovss {%0, (%1,%2,4)|[%1+%2*4], %0}" ::"x"(value), "r"(first), "r"(index));
     else
         asm volatile("mov {%0, (%1,%2,%c3)|[%1+%2*%c3], %0}" ::"r"(word), "r"(first), "r"(index),
                      "n"(sizeof word));
