@@ -296,8 +296,7 @@ static void store_traced(tr_core *core, uint8_t *to, source found, size_t count,
     tr_deferral *state = &core->fast->deferral;
     tr_deferral_count_store(state);
     if (found.origin == TR_ORIGIN_GLOBAL && core->run->may_defer_stores) {
-        tr_relays_add(&state->relays, (tr_relay){to, found.address, count * width},
-                      core->unit.streams_stores);
+        tr_relays_add(&state->relays, to, found.address, count * width, core->unit.streams_stores);
         return;
     }
     if (!found.needs) {

@@ -20,6 +20,6 @@ typedef struct tr_relays {
     tr_relay items[TR_MOST_RELAYS];
 } tr_relays;
 
-void tr_relays_add(tr_relays *relays, tr_relay added, bool streams);
+void tr_relays_add(tr_relays *relays, uint8_t *to, const uint8_t *from, size_t bytes, bool streams);
 /* Before any other store is made, or anything reads an output. */
 void tr_relays_finish(tr_relays *relays, bool streams);
