@@ -17,6 +17,12 @@
 #define TOPROPE_HIDES_ACCESSES false
 #endif
 
+#ifdef __AVX__ // mixing the two encodings is slow on some CPUs
+#define TOPROPE_MOVE_FLOAT "vmovss"
+#else
+#define TOPROPE_MOVE_FLOAT "movss"
+#endif
+
 namespace toprope::hidden_access {
 
 constexpr bool toprope_hides_accesses = TOPROPE_HIDES_ACCESSES; // src/compile/driver.c rewrites this
@@ -48,7 +54,7 @@ template <typename T> TOPROPE_INLINE T load(const uint8_t *first, uint64_t index
     const Loaded &element = reinterpret_cast<const Loaded *>(first)[index];
     std::conditional_t<is<T, float>, float, Word<T>> loaded;
     if constexpr (is<T, float>)
-        asm volatile("%vmovss {%1, %0|%0, %1}" : "=x"(loaded) : "m"(element));
+        asm volatile(TOPROPE_MOVE_FLOAT " {%1, %0|%0, %1}" : "=x"(loaded) : "m"(element));
     else
         asm volatile("mov {%1, %0|%0, %1}" : "=r"(loaded) : "m"(element));
     return same_bits<T>(loaded);
@@ -61,7 +67,8 @@ template <typename T> TOPROPE_INLINE void store(uint8_t *first, uint64_t index, 
     [[maybe_unused]] const auto word = same_bits<Word<T>>(value);
 #ifdef __x86_64__
     if constexpr (is<T, float>)
-        asm volatile("%vmovss {%0, (%1,%2,4)|[%1+%2*4], %0}" ::"x"(value), "r"(first), "r"(index));
+        asm volatile(TOPROPE_MOVE_FLOAT " {%0, (%1,%2,4)|[%1+%2*4], %0}" ::"x"(value), "r"(first),
+                     "r"(index));
     else
         asm volatile("mov {%0, (%1,%2,%c3)|[%1+%2*%c3], %0}" ::"r"(word), "r"(first), "r"(index),
                      "n"(sizeof word));
@@ -145,3 +152,5 @@ template <typename T> void submit_store(tr_operand, T, Site);
 #endif
 
 } // namespace toprope::hidden_access
+
+#undef TOPROPE_MOVE_FLOAT
