@@ -311,11 +311,13 @@ static void follow_run(void *context, tr_core *core, const tr_instruction *recor
         tr_lookups_append(&block->course->lookups, core, run);
         return;
     }
+    static const tr_event instruction = {TR_EVENT_INSTRUCTION};
     if (block->has_left_precedents || !tr_course_follow_run(block->course, core, record, run, pipe))
         block->has_left_precedents = true;
-    else if (++block->events % TR_EVENTS_PER_DIGEST)
-        return;
-    compare_course(block, core, &(tr_event){TR_EVENT_INSTRUCTION});
+    else
+        block->events++;
+    if (block->has_left_precedents || is_due_for_digest(block, &instruction))
+        compare_course(block, core, &instruction);
 }
 
 static tr_block *new_block(tr_blocks *all, const tr_core *core) {

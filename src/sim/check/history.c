@@ -26,6 +26,11 @@ static bool keeps_own_order(const tr_checker *checker, tr_pipe pipe) {
     return pipe == TR_PIPE_S || pipe == TR_PIPE_M;
 }
 
+/* Bits: the pipes whose accesses one on `pipe` may overtake. */
+static unsigned rivals_of(const tr_checker *checker, tr_pipe pipe) {
+    return keeps_own_order(checker, pipe) ? ~(1u << pipe) : ~0u;
+}
+
 static bool compiler_synchronises(const tr_checker *checker, tr_pipe a, tr_pipe b) {
     tr_pipe other = a == TR_PIPE_S ? b : a;
     return checker->options.auto_sync && (a == TR_PIPE_S || b == TR_PIPE_S) &&
@@ -137,7 +142,7 @@ static void examine_local(tr_checker *checker, const tr_touch *touch) {
     const tr_clock *last = checker->core->history.last;
     tr_pipe pipe = touch->access->pipe;
     const tr_clock *known = &checker->core->order.known[pipe];
-    unsigned others = keeps_own_order(checker, pipe) ? ~(1u << pipe) : ~0u;
+    unsigned others = rivals_of(checker, pipe);
     unsigned writers = tr_clock_lanes_after(&last[true], known) & others;
     unsigned readers = touch->writes ? tr_clock_lanes_after(&last[false], known) & others : 0;
     for (unsigned left = readers | writers; left; left &= left - 1) {
@@ -152,8 +157,7 @@ static void examine_local(tr_checker *checker, const tr_touch *touch) {
 bool tr_history_is_settled(const tr_checker *checker, tr_span bytes, tr_pipe pipe) {
     const tr_check_core *core = checker->core;
     const tr_clock *known = &core->order.known[pipe];
-    unsigned writers = tr_clock_lanes_after(&core->history.last[true], known) &
-                       (keeps_own_order(checker, pipe) ? ~(1u << pipe) : ~0u);
+    unsigned writers = tr_clock_lanes_after(&core->history.last[true], known) & rivals_of(checker, pipe);
     for (; writers; writers &= writers - 1) {
         tr_pipe other = (tr_pipe)__builtin_ctz(writers);
         if (tr_access_log_overlap(&core->history.logs[other][true], (uintptr_t)bytes.first,

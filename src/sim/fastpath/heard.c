@@ -53,7 +53,7 @@ static void start_streak(tr_core *core, const tr_instruction *instruction) {
     submit_element(core, instruction, TR_STREAK_START);
 }
 
-static void submit_scalar(tr_core *core, const tr_instruction *instruction) {
+static void announce_scalar(tr_core *core, const tr_instruction *instruction) {
     const tr_operand *element = instruction->operand;
     if (element->memory != TR_MEMORY_GM && instruction->count > element->bytes) {
         tr_fast_path_prepare_scalar(core, instruction);
@@ -99,7 +99,7 @@ static void announce_briefly(tr_core *core, const tr_instruction *instruction) {
 
 void tr_fast_path_submit_heard(tr_core *core, const tr_instruction *instruction) {
     if (tr_instruction_table[instruction->opcode].form == &tr_form_scalar) {
-        submit_scalar(core, instruction);
+        announce_scalar(core, instruction);
         return;
     }
     core->streaks.lone_reads_left = core->keeps_trail ? TR_LONE_READS : 0;

@@ -78,8 +78,8 @@ typedef struct tr_span {
 typedef struct tr_effects {
     TR_LIST(tr_access) accesses; /* each write after the reads that it depends on */
     TR_LIST(tr_work) work;
-    tr_span
-        lookup; /* of its one loose read: from the lowest byte really read to past the highest; or empty */
+    /* Of its one loose read: from the lowest byte really read to past the highest; or empty. */
+    tr_span lookup;
     uint32_t dropped_bytes; /* asked for but not moved, because copies move whole blocks */
     /* A parameter outside its documented range. The instruction still runs, as described here. */
     const char *bad_parameter;

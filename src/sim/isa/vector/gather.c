@@ -122,12 +122,13 @@ static void describe(const tr_instruction_row *row, const tr_instruction *instru
     tr_effects_touch_blocks(effects, instruction, OFFSETS, TR_ACCESS_READ, offset_bytes);
     if (!tr_unit_holds(unit, instruction->operand[OFFSETS].address, offset_bytes))
         return;
+    bool may_be_loose = row->form == &tr_form_gather && unit->describes_loosely;
     if (!how.table)
         touch_regular(effects, instruction, &how);
-    else if (row->form != &tr_form_gather || !unit->describes_loosely ||
-             !touch_table_loosely(effects, instruction, &how))
+    if (!may_be_loose || !touch_table_loosely(effects, instruction, &how))
         touch_table(effects, instruction, &how);
-    (how.table ? touch_regular : touch_table)(effects, instruction, &how);
+    if (how.table)
+        touch_regular(effects, instruction, &how);
     tr_effects_add_repeats(effects, row, tr_operand_bits(&instruction->operand[0]), how.lanes.repeats);
 }
 

@@ -12,6 +12,7 @@
 
 #include "ascendc/core/record.h"
 #include "toprope/fast_path.h"
+#include "toprope/float16.h"
 
 #ifndef TOPROPE_HIDES_ACCESSES
 #define TOPROPE_HIDES_ACCESSES false
@@ -42,29 +43,27 @@ using Word = std::conditional_t<
     sizeof(T) == 1, uint8_t,
     std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
 
-template <typename To, typename From> TOPROPE_INLINE To same_bits(From from) {
-    To to;
-    __builtin_memcpy(static_cast<void *>(&to), &from, sizeof to);
-    return to;
-}
-
 template <typename T> TOPROPE_INLINE T load(const uint8_t *first, uint64_t index) {
-    using Loaded [[gnu::aligned(1), gnu::may_alias]] = std::conditional_t<is<T, float>, float, Word<T>>;
+    using Held = std::conditional_t<is<T, float>, float, Word<T>>;
+    using Loaded [[gnu::aligned(1), gnu::may_alias]] = Held;
 #ifdef __x86_64__ // where a volatile load would need its address in one register
     const Loaded &element = reinterpret_cast<const Loaded *>(first)[index];
-    std::conditional_t<is<T, float>, float, Word<T>> loaded;
+    Held loaded;
     if constexpr (is<T, float>)
         asm volatile(TOPROPE_MOVE_FLOAT " {%1, %0|%0, %1}" : "=x"(loaded) : "m"(element));
     else
         asm volatile("mov {%1, %0|%0, %1}" : "=r"(loaded) : "m"(element));
-    return same_bits<T>(loaded);
 #else
-    return same_bits<T>(reinterpret_cast<const volatile Loaded *>(first)[index]);
+    const Held loaded = reinterpret_cast<const volatile Loaded *>(first)[index];
 #endif
+    if constexpr (is<T, float>)
+        return loaded;
+    else
+        return from_bits<T>(loaded);
 }
 
 template <typename T> TOPROPE_INLINE void store(uint8_t *first, uint64_t index, T value) {
-    [[maybe_unused]] const auto word = same_bits<Word<T>>(value);
+    [[maybe_unused]] const auto word = static_cast<Word<T>>(bits_of(value));
 #ifdef __x86_64__
     if constexpr (is<T, float>)
         asm volatile(TOPROPE_MOVE_FLOAT " {%0, (%1,%2,4)|[%1+%2*4], %0}" ::"x"(value), "r"(first),
@@ -86,21 +85,21 @@ template <typename T> TOPROPE_INLINE void store(uint8_t *first, uint64_t index, 
 
 // An access that cannot be made inline.
 template <typename T>
-TOPROPE_INLINE Word<T> submit(tr_opcode opcode, tr_operand element, Word<T> stored, Site site) {
+TOPROPE_INLINE uint64_t submit(tr_opcode opcode, tr_operand element, uint64_t stored, Site site) {
     asm volatile("" : "+r"(element.address));
     uint64_t loaded =
         tr_kernel_hidden_element(element.address, {element.bytes, element.buffer}, site.where,
                                  {site.line, sizeof(T), opcode, element.memory, element.dtype}, stored);
     asm volatile("" : "+r"(loaded));
-    return static_cast<Word<T>>(loaded);
+    return loaded;
 }
 
 template <typename T> TOPROPE_INLINE T submit_load(tr_operand element, Site site) {
-    return same_bits<T>(submit<T>(TR_OP_GET_VALUE, element, 0, site));
+    return from_bits<T>(submit<T>(TR_OP_GET_VALUE, element, 0, site));
 }
 
 template <typename T> TOPROPE_INLINE void submit_store(tr_operand element, T value, Site site) {
-    submit<T>(TR_OP_SET_VALUE, element, same_bits<Word<T>>(value), site);
+    submit<T>(TR_OP_SET_VALUE, element, bits_of(value), site);
 }
 
 // A tensor's latest store of a float. A loop that reads that back would wait for the store on each turn. Here
@@ -120,9 +119,9 @@ protected:
         if constexpr (is<T, float>) {
             if (static_cast<uint32_t>(index + 1) != next_index)
                 return loaded;
-            uint32_t guess = same_bits<uint32_t>(latest_value);
+            uint32_t guess = tr_float_bits(latest_value);
             asm("" : "+r"(guess)); // or the compiler would see that both ways give the same
-            if (likely(same_bits<uint32_t>(loaded) == guess)) {
+            if (likely(tr_float_bits(loaded) == guess)) {
                 asm volatile(""); // or it would select with no branch
                 return latest_value;
             }
